@@ -1,15 +1,16 @@
-import re
+"""What the additive model finds, on data whose truth is known."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from granular_ref import AdditiveGranularRegressor, datasets
-from granular_ref.beyond.additive.scorecard import Curve, Pair, Sum, Widths
-from granular_ref.columns import Encoding
-
-NUMBER = r"[-+]?[\d.]+(?:e[-+]?\d+)?"
+from granular_ref import (
+    AdditiveGranularRegressor,
+    RefinedGranularRegressor,
+    datasets,
+    metrics,
+)
 
 
 def made_up(n=1500, seed=0):
@@ -18,186 +19,295 @@ def made_up(n=1500, seed=0):
     X["kind"] = rng.choice(["red", "green", "blue"], n)
     X["colour"] = rng.choice(list("uvwxyz"), n)
     red = X["kind"] == "red"
-    y = 2 * X["a"] - abs(X["b"] - 5) + 4 * red + 5 * red * (X["c"] > 6)
+    y = 2 * X["a"] - abs(X["b"] - 5) + 4 * red + 5 * red * (X["c"] > 6) - 3
     y += rng.normal(0, 1 + X["a"] / 5)
     X.loc[::9, "b"] = np.nan
     return X, y.rename("y")
 
 
-CASES = {
-    "made up": made_up,
-    "multiplying": lambda: (made_up()[0], np.exp(made_up()[1] / 8)),
-    "concrete": lambda: datasets.load("concrete", return_X_y=True, as_frame=True),
-}
-
-
-def fit(X, y, **params):
-    return AdditiveGranularRegressor(random_state=0, **params).fit(X, y)
-
-
-def value(text):
-    return np.log1p(float(text[:-1]) / 100) if text.endswith("%") else float(text)
-
-
-def degree(condition, X):
-    name, words = condition.split(" is ")
-    x = X[name]
-    if ramp := re.match(rf"(?:over|under) ({NUMBER}) \(fully at ({NUMBER})\)", words):
-        start, end = map(float, ramp.groups())
-        return (
-            ((x - start) / (end - start))
-            .clip(0, 1)
-            .fillna(words.endswith("missing") * 1.0)
-        )
-    if words in ("missing", "given"):
-        return 1.0 * (x.isna() == (words == "missing"))
-    return 1.0 * (
-        x.isin(words.removeprefix("not ").split(" or ")) != words.startswith("not ")
+def coded(count=30, each=12, seed=0):
+    """Rents by area and by a postcode whose order means nothing; and each row's effect of that."""
+    rng = np.random.default_rng(seed)
+    place = np.arange(count).repeat(each)
+    effect = rng.normal(0, 70, count)[place]
+    X = pd.DataFrame(
+        {"code": 4100 + 3 * place, "area": rng.uniform(30, 160, len(place))}
     )
+    return X, 400 + 2 * X["area"] + effect + rng.normal(0, 15, len(place)), effect
 
 
-def effect(line, X):
-    if pair := re.match(r"IF (.*) AND (.*) THEN (.*)", line):
-        a, b = (degree(condition, X) for condition in pair.groups()[:2])
-        values = map(value, re.findall(rf"{NUMBER}%?", re.sub(r"\(.*\)", "", pair[3])))
-        return sum(
-            v * d
-            for v, d in zip(values, [a * b, a - a * b, b - a * b, (1 - a) * (1 - b)])
-        )
-    name, words = line.split(": ")
-    places = {
-        place: value(v) for place, v in (p.rsplit(" ", 1) for p in words.split("; "))
-    }
-    if X[name].dtype.kind not in "fi":
-        return X[name].map(
-            {level: v for p, v in places.items() for level in p.split(", ")}
-        )
-    gap = places.pop("missing", np.nan)
-    points = [float(re.search(rf"({NUMBER})\)?$", place)[1]) for place in places]
-    return np.where(X[name].isna(), gap, np.interp(X[name], points, [*places.values()]))
+def fit(X, y, groups=None, **params):
+    return AdditiveGranularRegressor(random_state=0, **params).fit(X, y, groups)
 
 
-def from_the_print_alone(text, X):
-    opening, *lines = text.splitlines()
-    base = float(re.search(rf"starts at ({NUMBER}),", opening)[1])
-    multiplies = "percentage" in opening
-    last = next(i for i, line in enumerate(lines) if line.startswith("Give or take"))
-    total = sum(
-        np.asarray(effect(line, X), float)
-        for line in lines[:last]
-        if "the result" not in line
-    )
-    spreads, *clauses = (
-        lines[last].removeprefix("Give or take: ").rstrip(".").split("; ")
-    )
-    limits = [float(n) for n in re.findall(NUMBER, clauses.pop())]
-    mode = (base * np.exp(total) if multiplies else base + total).clip(*limits)
-    below, above, at = np.array(
-        [re.findall(NUMBER, s) for s in spreads.split(", ")], float
-    ).T
-    factor = mode / 100 if multiplies else 1
-    for clause in clauses:
-        times, condition = clause.removeprefix("times ").split(" if ")
-        factor = factor * float(times) ** degree(condition, X).to_numpy()
-    feet = [mode + factor * np.interp(mode, at, side) for side in (below, above)]
-    return np.transpose([feet[0], mode, feet[1]]).clip(*limits)
+def tables(model):
+    return {rule.table.name: rule.table for rule in model.rules_ if rule.table}
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_the_model_is_exactly_what_it_prints(case):
-    X, y = CASES[case]()
-    model = fit(X, y)
-    text = str(model.rules_)
-    assert model.multiplies_ == (case == "multiplying") or case == "concrete"
-    assert " AND " in text
-    assert len(text.split()) <= 600
-    far = X.copy()
-    far[X.select_dtypes("number").columns] *= 3
-    for rows in (X, far):
-        assert_allclose(
-            from_the_print_alone(text, rows), model.predict_granule(rows), atol=1e-8
-        )
-        total = model.base_ + model.contributions(rows).sum(axis=1)
-        assert_allclose(
-            np.exp(total) if model.multiplies_ else total,
-            model.predict(rows),
-            atol=1e-9,
-        )
-    assert model.contributions(X).shape == (len(X), len(model.rules_))
+def turns(values):
+    signs = np.sign(np.diff(values))
+    return np.count_nonzero(np.diff(signs[signs != 0]))
 
 
-def test_each_curve_is_the_partial_dependence():
-    X, y = made_up()
-    model = fit(X, y)
-    for r, rule in enumerate(model.rules_.to_frame().to_dict("records")):
-        if rule["input"] in list("abc"):
-            points = [point for point in rule["points"] if point != "missing"]
-            assert len(points) <= 5
-            means = [
-                model.predict(X.assign(**{rule["input"]: p})).mean() for p in points
-            ]
-            assert_allclose(
-                np.array(means) - model.base_, rule["values"][: len(points)], atol=0.3
-            )
-            assert model.contributions(X)[:, r].mean() == pytest.approx(0, abs=0.1)
+def test_each_true_input_is_in_one_rule_and_noise_seldom_in_any():
+    found = [tables(fit(*made_up(seed=seed), cv=2)) for seed in range(20)]
+    assert all(set(own) >= {"a", "b", "c and kind"} for own in found)
+    assert sum(len(own) > 3 for own in found) <= 5
+    assert np.median([sum(t.values.size for t in own.values()) for own in found]) <= 28
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_it_finds_the_true_inputs_and_names_no_noise(seed):
-    X, y = made_up(seed=seed)
-    model = fit(X, y)
-    assert set(X.columns[model.feature_importances_ > 0]) == {"a", "b", "c", "kind"}
-    assert not re.search(r"\b([d-h]|colour)(:| is)", str(model.rules_))
-    assert model.feature_importances_.argmax() == 0
-
-
-def test_twin_inputs_do_not_cancel():
+def test_a_step_that_holds_for_one_group_is_shown_for_it_alone():
     rng = np.random.default_rng(0)
-    x, noise = rng.normal(size=(2, 500))
-    X = np.c_[x, x + 0.01 * noise]
-    y = (
-        x + 0.3 * noise + 0.5 * rng.normal(size=500)
-    )  # exactly 30 of one less 29 of the other
-    assert fit(X, y).contributions(X).std(axis=0).max() < 2 * y.std()
-
-
-@pytest.mark.parametrize("most", [1, 2, 4])
-def test_max_rules(most):
-    assert 1 <= len(fit(*made_up(), max_rules=most).rules_) <= most
-
-
-def test_a1_to_a4_worked_by_hand():
-    X = np.array([[1.0, 0], [9, 1]])
-    encoding = Encoding.of_numbers(X, ["x", "z"])
-    curve = Curve(0, np.array([0.0, 4, 8]), np.array([-8.0, 0, 2]))
-    assert_allclose(curve.at(X, encoding), [0.75 * -8, 2])
-    high, on = (
-        Curve(j, np.array([0.0, end]), np.array([0.0, 1]))
-        for j, end in enumerate([4, 1])
+    X = pd.DataFrame({"bmi": rng.normal(30, 6, 1300), "smoker": rng.random(1300) < 0.2})
+    y = 8 + X["smoker"] * (13 + 20 * (X["bmi"] > 30)) + rng.normal(0, 4.5, 1300)
+    model = fit(X, y)
+    rows = pd.DataFrame(
+        {"bmi": [22, 28, 32, 40] * 2, "smoker": [False] * 4 + [True] * 4}
     )
-    pair = Pair(high, on, np.array([6.0, -2, -3, 1]))
-    assert_allclose(pair.at(X, encoding), [0.25 * -2 + 0.75 * 1, 6])
-    assert_allclose(Sum(False, 10, [curve], [pair]).modes(X, encoding), [4.25, 18])
-    assert_allclose(Sum(True, 10, [curve], []).modes(X, encoding), 10 * np.exp([-6, 2]))
-    widths = Widths(
-        np.array([0.0, 20]),
-        np.array([1.0, 3]),
-        np.array([2.0, 2]),
-        [on],
-        np.array([1.5]),
+    assert list(tables(model)) == ["bmi and smoker"]
+    assert_allclose(model.predict(rows), [8] * 4 + [21, 21, 41, 41], atol=2.5)
+
+
+def test_two_daily_peaks_on_working_days_and_the_mean_of_skewed_counts():
+    rng = np.random.default_rng(0)
+    hour, works, temp = (
+        rng.integers(24, size=6000),
+        rng.random(6000) < 0.7,
+        rng.random(6000),
     )
-    assert_allclose(widths.at(np.array([5.0, 30]), X, encoding), [[1.5, 4.5], [2, 3]])
-
-
-def test_no_point_lies_far_past_its_columns_data():
-    X, y = datasets.load("concrete", return_X_y=True)
-    curves = AdditiveGranularRegressor(random_state=0).fit(X, y).scorecard_.curves
-    for curve in curves:
-        x = X[:, curve.column]
-        margin = 0.05 * np.ptp(x)
-        assert (
-            x.min() - margin
-            <= curve.points.min()
-            <= curve.points.max()
-            <= x.max() + margin
+    bump = {
+        at: np.exp(-((hour - at) ** 2) / width)
+        for at, width in [(8, 1), (17, 2), (13, 25)]
+    }
+    mean = (10 + np.where(works, 450 * (bump[8] + bump[17]), 300 * bump[13])) * (
+        0.5 + temp
+    )
+    X = pd.DataFrame({"hour": hour, "works": works, "temp": temp})
+    y = rng.poisson(mean * rng.gamma(8, 1 / 8, 6000))
+    model = fit(X, y)
+    assert model.multiplies_
+    assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.01)
+    for peak in (8, 17):
+        rows = works & (hour == peak)
+        assert model.predict(X[rows]).mean() == pytest.approx(
+            mean[rows].mean(), rel=0.07
         )
+    assert "very" not in str(model.rules_)
+
+
+def test_no_curve_of_concrete_turns_twice_and_water_does_not_rise():
+    found = tables(fit(*datasets.load("concrete", return_X_y=True, as_frame=True)))
+    lines = [line for t in found.values() for line in (*t.values, *t.values.T)]
+    assert max(map(turns, lines)) <= 1
+    assert found["water"].values[-1] == found["water"].values.min()
+    assert sum(" and " in name for name in found) == 1
+
+
+def test_a_curve_turns_as_often_as_the_truth_does():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 1, (800, 1))
+    for truth, count in [
+        (np.sin(14 * x), 4),
+        (4 * (x - 0.5) ** 2, 1),
+        (x.clip(0.5), 0),
+    ]:
+        (table,) = tables(fit(x, truth[:, 0] + rng.normal(0, 0.3, 800))).values()
+        assert turns(table.values[:, 0]) == count
+
+
+def test_weak_inputs_can_share_a_table():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (500, 6))
+    assert list(tables(fit(X, X[:, 1] * X[:, 4] + rng.normal(0, 0.2, 500)))) in (
+        ["x1 and x4"],
+        ["x4 and x1"],
+    )
+
+
+@pytest.mark.parametrize(("n", "d"), [(25, 4), (200, 3), (200, 12)])
+def test_pure_noise_seldom_makes_a_rule(n, d):
+    def has_rules(seed):
+        rng = np.random.default_rng(seed)
+        return (
+            len(fit(rng.normal(size=(n, d)), rng.normal(10, size=n), cv=2).rules_) > 0
+        )
+
+    assert np.mean([has_rules(seed) for seed in range(50)]) <= 0.2
+
+
+def test_a_textbook_effect_in_few_rows():
+    """The yields of a 2 × 2 × 2 trial, in which the first treatment has a t of 2.6."""
+    X = np.array(list(np.ndindex(2, 2, 2)) * 3, float)
+    noise = np.random.default_rng(0).normal(size=24)
+    design = np.c_[np.ones(24), X]
+    noise -= design @ np.linalg.lstsq(design, noise, rcond=None)[0]
+    model = fit(X, 55 + 5.6 * X[:, 0] - 4 * X[:, 2] + 4.8 * noise / noise.std())
+    assert np.ptp(tables(model)["x0"].values) == pytest.approx(5.6, rel=0.2)
+
+
+def test_an_effect_within_subjects_is_found_with_few_of_them():
+    slopes = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        who, day = np.divmod(np.arange(80), 10)
+        y = 250 + 10 * day + rng.normal(0, 150, 8)[who] + rng.normal(0, 30, 80)
+        ends = fit(day[:, None], y, who, cv=2).predict([[0], [9]])
+        slopes.append((ends[1] - ends[0]) / 9)
+    assert np.count_nonzero(np.abs(np.array(slopes) - 10) < 3.5) >= 19
+
+
+def test_what_sets_a_few_subjects_apart_by_chance_makes_no_rule():
+    def has_rules(seed):
+        rng = np.random.default_rng(seed)
+        who = np.arange(20).repeat(20)
+        age, level = rng.normal(size=(2, 20))[:, who]
+        return (
+            len(fit(age[:, None], 3 * level + rng.normal(size=400), who, cv=2).rules_)
+            > 0
+        )
+
+    assert np.mean([has_rules(seed) for seed in range(20)]) <= 0.2
+
+
+def test_codes_get_a_value_each_and_say_so():
+    X, y, effect = coded()
+    model = fit(X, y)
+    assert "Read as codes, whose order tells little: code." in str(model.rules_)
+    assert np.std(model.predict(X) - 2 * X["area"] - effect) < 8
+    assert np.array_equal(fit(X.to_numpy(), y).predict(X.to_numpy()), model.predict(X))
+
+
+def test_whole_numbers_that_measure_stay_a_curve():
+    def has_codes(seed):
+        rng = np.random.default_rng(seed)
+        X = rng.integers(4, size=(150, 3))
+        y = X @ [1, 0.3, 0.2] + rng.normal(size=150)
+        return "codes" in str(fit(X, y, cv=2).rules_)
+
+    assert not any(map(has_codes, range(30)))
+
+
+@pytest.mark.parametrize("kind", [AdditiveGranularRegressor, RefinedGranularRegressor])
+def test_an_unseen_code_gets_an_interval_that_holds(kind):
+    new, truth, _ = coded(600, 1, seed=99)
+    new["code"] += 1
+    covered = []
+    for seed in range(8):
+        model = kind(random_state=0).fit(*coded(15, seed=seed)[:2])
+        covered.append(metrics.coverage(truth, model.predict_granule(new)))
+    assert sum(share >= 0.85 for share in covered) >= 6
+    assert "code is missing, or has a value" in str(model.explain(new.iloc[0]))
+
+
+def test_an_almost_exact_law_gets_a_narrow_interval():
+    heat = np.arange(0.0, 361, 20)[:, None]
+    pressure = np.exp(18 - 7200 / (heat[:, 0] + 273))
+    Y = fit(heat, pressure).predict_granule(heat)
+    assert metrics.coverage(pressure, Y) >= 0.89
+    assert np.median(Y.width / pressure) < 0.4
+
+
+def test_an_exact_line_is_two_points():
+    x = np.arange(41.0)[:, None]
+    model = fit(x, 3 * x[:, 0] - 50)
+    assert tables(model)["x0"].values.tolist() == [[-60], [60]]
+    assert metrics.coverage(3 * x[:, 0] - 50, model.predict_granule(x)) == 1
+    rounded = tables(fit(x, np.pi * x[:, 0] - 50))["x0"].values
+    assert rounded.tolist() == [[-62.832], [62.832]]
+
+
+def test_noise_on_a_large_mean_keeps_the_rules_adding():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(size=(10, 300, 2))
+    assert not any(
+        fit(x, 100 + 5 * x.sum(axis=1) + rng.normal(size=300), cv=2).multiplies_
+        for x in X
+    )
+
+
+def test_a_rare_flag_with_a_large_effect():
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=(120_000, 2)), np.arange(120_000) < 12]
+    y = 100 + 5 * X[:, 0] + 700 * X[:, 2] + rng.normal(size=120_000)
+    assert fit(X, y).predict([[0, 0, 1]]).item() == pytest.approx(800, rel=0.01)
+
+
+def test_a_curve_among_very_many_inputs():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (400, 300))
+    y = X[:, 7] + 2 * X[:, 250] ** 2 + rng.normal(0, 0.2, 400)
+    assert {"x7", "x250"} <= set(tables(fit(X, y)))
+
+
+def test_the_bands_hold_the_truth_about_nine_times_in_ten():
+    inside = []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        x = rng.uniform(0, 3, 300)
+        (table,) = tables(
+            fit(x[:, None], np.sin(x) + rng.normal(0, 0.3, 300) - 5, cv=2)
+        ).values()
+        truth = np.sin(table.first.points) - np.sin(x).mean()
+        inside += [*((table.lower[:, 0] <= truth) & (truth <= table.upper[:, 0]))]
+    assert 0.8 <= np.mean(inside) <= 0.99
+
+
+@pytest.mark.parametrize("given", [{"b": 1, "c": -1}, [0, 1, -1, *[0] * 7]])
+def test_a_known_direction_is_kept_in_curves_and_tables(given):
+    X, y = made_up()
+    model = fit(X, y - 3 * X["c"] / 4, monotonic_cst=given)
+    rows = X.dropna()[:40]
+    for name, sign in [("b", 1), ("c", -1)]:
+        along = np.array(
+            [model.predict(rows.assign(**{name: x})) for x in np.linspace(-1, 11, 49)]
+        )
+        assert (sign * np.diff(along, axis=0) >= -1e-9).all()
+        assert np.ptp(along, axis=0).max() > 1
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"z": 1}, "names 'z'"),
+        ({"a": 2}, "-1, 0 or 1"),
+        ({"kind": 1}, "categories"),
+        ([1], "each of the 10"),
+    ],
+)
+def test_a_bad_direction_is_named(given, message):
+    with pytest.raises(ValueError, match=message):
+        fit(*made_up(100), monotonic_cst=given)
+
+
+@pytest.mark.parametrize("most", [1, 2, 3])
+def test_max_rules(most):
+    X, y = made_up()
+    assert 1 <= len(fit(X, y.clip(0), max_rules=most).rules_) <= most
+
+
+def test_the_interval_follows_an_input_that_the_noise_follows_and_no_other():
+    def factors(seed, growth):
+        rng = np.random.default_rng(seed)
+        X = rng.uniform(size=(600, 3))
+        model = fit(X, X[:, 0] + rng.normal(0, 0.1 + growth * X[:, 1]) - 9)
+        return [table.columns for table in model.scorecard_.widths.factors]
+
+    assert factors(0, 0.4) == [[1]]
+    assert sum(bool(factors(seed, 0)) for seed in range(25)) == 0
+
+
+@pytest.mark.parametrize(("treatment", "least", "most"), [(0, 0, 1), (3, 9, 10)])
+def test_slopes_that_differ_by_subject_make_a_table_only_if_an_input_explains_them(
+    treatment, least, most
+):
+    def has_table(seed):
+        rng = np.random.default_rng(seed)
+        who, day = np.divmod(np.arange(1200), 40)
+        X = pd.DataFrame(
+            {"day": day / 10, "age": rng.normal(size=30)[who], "treated": who % 2}
+        )
+        slope = rng.normal(size=30)[who] + treatment * X["treated"]
+        y = slope * X["day"] + rng.normal(size=1200)
+        return any(" and " in name for name in tables(fit(X, y, who, cv=2)))
+
+    assert least <= sum(map(has_table, range(10))) <= most

@@ -193,7 +193,7 @@ def test_held_out_figures_do_not_see_their_rows():
     def granules(y):
         data = Training(X, ["a", "b", "c"], y=y)
         models = {"ours": small(random_state=0)}
-        held = evaluation.held_out(models, X, data, np.ones(60, bool), None, 0)
+        held = evaluation.held_out(models, X, data, np.ones(60, bool), None, 0, False)
         return np.array([*map(np.asarray, held.granules.values())]), held.rows == 0
 
     (before, own), (after, _) = granules(Y), granules(np.r_[Y[0] + 50, Y[1:]])
@@ -303,3 +303,44 @@ def test_progress_shows_on_a_terminal_alone(run, monkeypatch):
     assert (quiet.err, quiet.out) == ("", watched.out)
     assert "Fitting the additive model" in watched.err
     assert "Held-out figures, 5 of 5" in watched.err
+
+
+def test_the_default_coverage_and_the_best_pi(run):
+    for options, level in [
+        ([], 0.9),
+        (["--coverage", "best-pi"], None),
+        (["--coverage=80%"], 0.8),
+    ]:
+        run(*FIT, *options, "--save", "m.json")
+        assert load("m.json").coverage == level
+
+
+def test_known_directions(run):
+    run(*FIT, "--falling", "<B>x</b>", "--rising", "=1+1", "--save", "m.json")
+    assert load("m.json").monotonic_cst == {"<b>x</b>": -1, "=1+1": 1}
+    assert "not among the inputs" in run(*FIT, "--rising", "z", status=1).err
+    assert "both" in run(*FIT, "--rising", "=1+1", "--falling", "=1+1", status=1).err
+
+
+def test_predict_scores_the_rows_that_have_a_target(run):
+    run(*FIT, "--save", "m.json")
+    TABLE.assign(**{"$x$": TABLE["$x$"].mask(TABLE.index < 10)}).to_csv(
+        "new.csv", index=False
+    )
+    output = run("predict", "m.json", "new.csv")
+    answers, y = pd.read_csv(io.StringIO(output.out))[10:], TABLE["$x$"][10:]
+    covered = y.between(answers["lower"], answers["upper"]).mean()
+    rmse = np.sqrt(((y - answers["mode"]) ** 2).mean())
+    assert (
+        f"50 rows with '$x$', the intervals cover {covered:.1%}, and the RMSE is {rmse:.4g}."
+        in output.err
+    )
+
+
+@pytest.mark.parametrize("model", ["additive", "refined"])
+def test_the_csv_of_the_rules_has_one_number_to_a_cell(run, model):
+    run("fit", "auto_mpg", "--model", model, "--save", "m.json")
+    frame = pd.read_csv(io.StringIO(run("rules", "m.json", "--format", "csv").out))
+    words = {"rule", "label", "input", "second input", "operation"}
+    assert set(frame.select_dtypes(exclude=["number", "bool"])) <= words
+    assert frame.select_dtypes("number").count().sum() > 40

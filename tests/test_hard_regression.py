@@ -91,7 +91,7 @@ def test_degenerate_inputs(model, rows):
 )
 def test_awkward_targets(model, target):
     assert_sound(answers(model, X, target))
-    assert len(model.rules_) >= 1 or "No input tells enough" in str(model.rules_)
+    assert len(model.rules_) >= 1 or "No clear effect was found" in str(model.rules_)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_validate
 
 import granular_ref as g
 from granular_ref import metrics, selection
-from granular_ref.beyond.blocks import independent_rows
+from granular_ref.beyond.blocks import effective_size
 from granular_ref.beyond.outliers import mistyped
 from granular_ref.cli import main
 from granular_ref.models.copies import copies
@@ -129,8 +129,8 @@ def test_groups_reach_the_model_through_routing_and_the_sweep():
 def test_blocks_of_equal_rows_are_worth_one_each():
     labels = np.arange(40).repeat(5)
     values = np.random.default_rng(0).normal(size=200)
-    assert independent_rows(values[labels], labels) == pytest.approx(40, rel=0.02)
-    assert independent_rows(values, labels) > 150
+    assert effective_size(values[labels], labels) == pytest.approx(40, rel=0.02)
+    assert effective_size(values, labels) > 150
 
 
 @self_sizing

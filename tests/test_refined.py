@@ -8,9 +8,11 @@ from sklearn.model_selection import train_test_split
 
 from granular_ref import RefinedGranularRegressor, datasets, metrics
 from granular_ref.beyond import spreads
+from granular_ref.beyond.likelihood import Likelihood
 from granular_ref.beyond.refined.inputs import Warp
 from granular_ref.beyond.refined.mixture import Mixture, strengths
 from granular_ref.beyond.refined.penalties import Penalties
+from granular_ref.beyond.refined.target import Target
 from granular_ref.beyond.refined.tuning import Tuner
 from tests.conftest import curve
 
@@ -19,8 +21,12 @@ def fit(X, y, **params):
     return RefinedGranularRegressor(random_state=0, **params).fit(X, y)
 
 
+def plain(y):
+    return Target(Likelihood("identity", y, 0.0, 1.0))
+
+
 def linear(inputs, y):
-    return Tuner(Mixture(inputs, inputs[:0], 1), y, np.zeros((1, 0))).run(8)
+    return Tuner(Mixture(inputs, inputs[:0], 1), plain(y), np.zeros((1, 0))).run(8)
 
 
 def from_the_rules_alone(rules, X):
@@ -73,7 +79,7 @@ def from_the_rules_alone(rules, X):
 
 @pytest.mark.parametrize("name", ["concrete", "boston"])
 @pytest.mark.parametrize(
-    "params", [{}, {"coverage": 0.9, "clustering": "cgk"}, {"max_rules": 1}], ids=str
+    "params", [{}, {"coverage": None, "clustering": "cgk"}, {"max_rules": 1}], ids=str
 )
 def test_the_exported_rules_are_the_whole_model(name, params):
     X_train, X_test, y_train, _ = datasets.paper_split(
@@ -140,7 +146,7 @@ def test_r2_to_r4_worked_by_hand():
     state = mixture.state(theta)
     assert_allclose(strengths(np.log([[3.0], [1.0]])), [[0.75], [0.25]])
     assert_allclose([state.mode, state.discord], [[10], [0.75 * 1 + 0.25 * 9]])
-    tuner = Tuner(mixture, np.array([12.0]), np.array([[np.log(3)], [0]]))
+    tuner = Tuner(mixture, plain(np.array([12.0])), np.array([[np.log(3)], [0]]))
     # An error of 2, the discord of 3, and penalties of 0.01 and 1 on the levels.
     assert tuner.cost(theta, state) == pytest.approx((4 + 0.015 * 3) / 0.2 + 1 + 10)
 
@@ -154,7 +160,9 @@ def test_r5_worked_by_hand():
 
 def test_r6_and_r7_on_a_mean():
     y = np.array([-1.0, 1, -1, 1])
-    tuner = Tuner(Mixture(np.ones((1, 4)), np.ones((0, 4)), 1), y, np.zeros((1, 0)))
+    tuner = Tuner(
+        Mixture(np.ones((1, 4)), np.ones((0, 4)), 1), plain(y), np.zeros((1, 0))
+    )
     tuner.variance = 1.0
     # Four errors of 1 under a t with 16 degrees, and a curvature of 4 against 0.01.
     expected = -4 * 8.5 * np.log(17 / 16) - np.log(4.01 / 0.01) / 2
@@ -201,7 +209,8 @@ def test_left_out_errors_are_near_those_of_real_refits():
     X, y = curve(40, d=8)
     inputs = np.vstack([np.ones(40), (X - 0.5).T * 3.5])
     tuner = linear(inputs, y)
-    real = tuner.fold_errors(folds=40, steps=15)
+    rows = np.arange(40)
+    real = y - [tuner.retuned(np.delete(rows, k), [k], 15)[0] for k in rows]
     miss = [
         np.abs(errors - real).mean()
         for errors in (tuner.left_out_errors(), tuner.residuals)
@@ -214,7 +223,8 @@ def test_spreads_recover_a_known_law():
     t = rng.normal(size=(1, 20_000))
     side = np.where(rng.random(20_000) < 0.25, -1, 3)  # a side's chance is its share
     errors = side * np.abs(rng.standard_t(spreads.TAILS, 20_000)) * np.exp(0.5 * t[0])
-    found, _ = spreads.fit_spreads(np.ones((1, 20_000)), t, errors)
+    held = spreads.Errors(t.T, np.zeros(20_000), errors, weight=1.0, for_pi=False)
+    found, _ = spreads.fit_spreads(np.ones((1, 20_000)), t, held)
     assert_allclose(np.concatenate(found), [1, 3, 0.5], rtol=0.08)
 
 
@@ -318,3 +328,13 @@ def test_the_firing_strengths_are_those_of_the_explanation():
     by_name = {f.rule.name: f.strength for f in model.explain(X[5]).firings}
     assert len(by_name) > 1
     assert_allclose(z[5], [by_name[rule.name] for rule in model.rules_])
+
+
+def test_the_summary_names_every_input_that_matters():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(900, 8)), columns=list("abcdefgh"))
+    X["town"] = rng.choice(list("pqrstuvwxyz"), 900)
+    effects = dict(zip("pqrstuvwxyz", rng.normal(size=11)))
+    y = X[list("abcdefg")].sum(axis=1) + X["town"].map(effects) + rng.normal(size=900)
+    (line,) = (note for note in fit(X, y).rules_.notes if "that matter" in note)
+    assert {*re.findall(r"(\w+) \d+%", line)} >= {*"abcdefg", "town"}

@@ -171,8 +171,8 @@ def in_rules(**changes):
             "changed since",
         ),
         (
-            lambda text: text.replace('"version":2', '"version":3'),
-            "newer format version 3",
+            lambda text: text.replace('"version":3', '"version":4'),
+            "newer format version 4",
         ),
         (lambda text: '{"name": "x"}', "not a granular_ref model"),
         (resealed(lambda m: m.update(kind="os.system")), "unknown kind 'os.system'"),
@@ -207,7 +207,7 @@ def arrays_in(value, trail=()):
             "history",
             "conditions",
             "trends",
-            "two_valued",
+            "left_out",
         }:
             yield from arrays_in(value[key], (*trail, key))
     elif isinstance(value, list) and value:

@@ -21,10 +21,10 @@ def dependence(X: Array, y: Array, bins: int = 8) -> Array:
     return np.array(shares) / len(y)
 
 
-def few_that_matter(t: Array, y: Array) -> list[int]:
+def few_that_matter(t: Array, y: Array, weight: float = 1.0) -> list[int]:
     """The inputs that a forward search takes, each explaining more than the best of noise.
 
-    `t` has a standardised input in each row.
+    `t` has a standardised input in each row. Each data row counts for this `weight`.
     """
     d, n = t.shape
     left = t - t.mean(axis=1, keepdims=True)
@@ -34,7 +34,9 @@ def few_that_matter(t: Array, y: Array) -> list[int]:
         sizes = np.einsum("jn,jn->j", left, left)
         gains = (left @ errors) ** 2 / sizes.clip(NOTHING_NEW * n)
         best = int(gains.argmax())
-        if (n - len(chosen)) * gains[best] <= 2 * (np.log(d) + 1) * (errors @ errors):
+        if weight * (n - len(chosen)) * gains[best] <= 2 * (np.log(d) + 1) * (
+            errors @ errors
+        ):
             break
         direction = left[best] / np.sqrt(sizes[best])
         errors = errors - direction * (direction @ errors)

@@ -41,7 +41,7 @@ def shared_part(values: Array, labels: Array) -> float:
     return float(np.clip(covariance / centred.var(), 0, MOST_SHARED))
 
 
-def independent_rows(values: Array, labels: Array | None) -> float:
+def effective_size(values: Array, labels: Array | None) -> float:
     """How many independent rows these values are worth (Kish's design effect)."""
     if labels is None:
         return len(values)
@@ -70,6 +70,10 @@ class Blocks:
         return cls(
             labels, 1 - np.sqrt((1 - rho) / (1 + (np.bincount(labels) - 1) * rho))
         )
+
+    def take(self, rows: Array) -> "Blocks":
+        """Those of some of the rows."""
+        return Blocks(self.labels[rows], self.taken)
 
     def whiten(self, values: Array, rows: slice | Array = slice(None)) -> Array:
         """Treat values whose last axis runs over these rows."""

@@ -1,6 +1,6 @@
 """Ours, not the papers': conformal calibration of any granular model."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,11 @@ from granular_ref._support.parameters import (
     check_number,
     fixed_seed,
 )
-from granular_ref.beyond import conformal
-from granular_ref.beyond.blocks import block_labels, independent_rows
-from granular_ref.beyond.caution import sign_limits
-from granular_ref.beyond.own import OwnModel, caution_for
-from granular_ref.models import attribution
+from granular_ref.beyond.base import IntervalModel
+from granular_ref.beyond.intervals import Request
+from granular_ref.beyond.spreads import Errors
+from granular_ref.columns import Encoding
 from granular_ref.models.composite import Composite, Fitter
-from granular_ref.models.folds import Fold, folds_among, one_fold, out_of_fold
 from granular_ref.models.granular import GranularRegressor
 from granular_ref.models.overrides import is_ours
 from granular_ref.models.parts import fit_part, granular_template, granules_of
@@ -30,7 +28,45 @@ from granular_ref.rules.rule_list import Rules
 FLOOR = 1e-3  # of the target's range; added to each spread, since one may be 0
 
 
-class CalibratedGranularRegressor(OwnModel, Composite):
+@dataclass(frozen=True)
+class Floored:
+    """The spreads of a model's own granules, each with a floor added."""
+
+    floor: float
+
+    def sides(self, X: Array, answers: Array) -> Array:
+        """The left and right spreads, shape (2, n)."""
+        return np.diff(answers).T + self.floor
+
+
+@dataclass(frozen=True, eq=False)
+class Wrapped:
+    """A fitted model as `fit_intervals` asks for it."""
+
+    template: Any
+    model: Any
+    data: Training
+    encoding: Encoding
+
+    def answers(self, rows: Training) -> Array:
+        return granules_of(self.model, rows)
+
+    def refitted(self, train: Array, held: Array, afresh: bool) -> Array:
+        model = fit_part(self.template, self.data.take(train))
+        return granules_of(model, self.data.take(held))
+
+    def modes(self, X: Array) -> Array:
+        """Another's regressor is given the user's table, and must cope with unknown values."""
+        return self.model._plain_modes(X) if is_ours(self.model) else np.zeros(len(X))
+
+    def shape(self, errors: Errors) -> tuple[Floored, Array]:
+        return Floored(FLOOR * float(np.ptp(self.data.y))), np.ones(len(errors.values))
+
+    def chance_shape(self) -> None:
+        return None
+
+
+class CalibratedGranularRegressor(IntervalModel, Composite):
     """Stretches a model's granules about their modes, to cover a stated share.
 
     **What is guaranteed.** With a fraction as `cv`, and rows that are exchangeable, a
@@ -95,64 +131,24 @@ class CalibratedGranularRegressor(OwnModel, Composite):
         default = GranularRegressor(clustering="cgk")
         template = granular_template(self.estimator, default, seed)
 
-        def unseen(train: Training, held: Training) -> Array:
-            return granules_of(fit_part(template, train), held)
+        def learn(sample: Training, sound: Training) -> Wrapped:
+            return Wrapped(
+                template, fit_final(template, sample), sample, self._columns()
+            )
 
-        if isinstance(self.cv, float | np.floating):
-            train, rows = self._split(data, seed)
-            learned = data.take(train[self._sound_rows(data.take(train))[0]])
-            misses = 0
-            self.estimator_ = fit_final(template, learned)
-            Y = granules_of(self.estimator_, data.take(rows))
-        else:
-            sound, misses = self._sound_rows(data)
-            conformal.rank(len(sound), self.coverage)
-            parts = folds_among(sound, self.cv, data, seed)
-            learned = data = data.take(sound)
-            rows, Y = out_of_fold(unseen, data, parts, 3, self.n_jobs)
-            self.estimator_ = fit_final(template, data)
-        self.floor_ = FLOOR * float(np.ptp(learned.y))
-        self._calibrate(learned, data.take(rows), Y, misses)
-
-    def _split(self, data: Training, seed: int) -> Fold:
-        check_number("cv, as a fraction,", self.cv, 0, 1, ends="()")
-        train, held = one_fold(self.cv, data, seed)
-        conformal.rank(len(held), self.coverage)
-        if not len(train) or np.ptp(data.y[train]) == 0:
-            raise ValueError(f"cv={self.cv} leaves no varying target to train on.")
-        return train, held
-
-    def _calibrate(
-        self, learned: Training, held: Training, Y: Array, misses: int
-    ) -> None:
-        """Find the stretch, from the granules Y that held-out rows were given.
-
-        The wrapped model may follow no trend, and its errors then grow faster with time
-        than `Caution` allows. So later rows get no credit for lying ahead.
-        """
-        errors = held.y - Y[:, 1]
-        caution = caution_for(learned, self._doubts(learned), self._spreads(Y), errors)
-        left, right = caution.widen(self._spreads(Y), held.unknown, growth=1.0)
-        scores = np.maximum(-errors / left, errors / right)
-        worth = independent_rows(scores, block_labels(held))
-
-        # Only a limit that no held-out target has crossed is kept.
-        self.limits_ = sign_limits(np.concatenate([learned.y, held.y]))
-        self.stretch_ = conformal.threshold(scores, self.coverage, worth, misses)
-        self.caution_ = caution.stretched(self.stretch_)
-
-    def _doubts(self, data: Training) -> Array:
-        """What an unknown value does to the mode. Another regressor must tell by itself."""
-        encoding = self._columns()
-        if not (data.named and is_ours(self.estimator_)):
-            return np.zeros(len(encoding.columns))
-        return attribution.doubts(self.estimator_._plain_modes, data.X, encoding)
-
-    def _spreads(self, Y: Array) -> Array:
-        return Y.T[1:] - Y.T[:-1] + self.floor_
+        request = Request(
+            self.coverage, self.cv, seed, n_jobs=self.n_jobs, floors=False
+        )
+        found = self._calibrated(learn, data, request)
+        self.estimator_ = found.fit.model
+        self.floor_ = found.shape.floor
+        self.stretch_ = found.stretch
+        self.limits_ = found.limits
+        if not is_ours(self.estimator_):
+            self.importances_ = None
 
     def _stretched(self, Y: Array) -> Array:
-        left, right = self.stretch_ * self._spreads(Y)
+        left, right = self.stretch_ * (np.diff(Y).T + self.floor_)
         Y[:, 0] = Y[:, 1] - left
         Y[:, 2] = Y[:, 1] + right
         return Y.clip(*self.limits_, out=Y)
@@ -193,4 +189,4 @@ class CalibratedGranularRegressor(OwnModel, Composite):
             f"To calibrate, each spread of the answer gains {self.floor_:.4g} "
             f"and is multiplied by {self.stretch_:.4g}."
         )
-        return replace(rules, notes=(*rules.notes, note, *self._caution_notes()))
+        return replace(rules, notes=(*rules.notes, note, *self._time_notes()))

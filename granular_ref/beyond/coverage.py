@@ -62,7 +62,7 @@ class CoverageByPart:
         return markup.text_table(self.table())
 
     def _repr_html_(self) -> str:
-        return markup.html_table(self.table())
+        return markup.html_blocks([self.table()])
 
 
 def coverage_by_part(
@@ -105,6 +105,20 @@ def coverage_by_part(
             if rows.any()
         )
     )
+
+
+def calibration(happened: Array, chances: Array) -> markup.Table:
+    """By tenth of the chances: their mean, beside how often the event happened."""
+    rows = [
+        [
+            part,
+            f"{own.sum():,}",
+            f"{chances[own].mean():.1%}",
+            f"{happened[own].mean():.1%}",
+        ]
+        for part, own in _ranges(chances, TENTHS, "number")
+    ]
+    return [["chance", "rows", "mean chance", "happened"], *rows]
 
 
 def _ranges(values: Array, count: int, kind: str) -> Iterator[tuple[str, Array]]:

@@ -10,9 +10,10 @@ from sklearn.utils import _safe_indexing
 
 from granular_ref import metrics
 from granular_ref._support.arrays import Array, spread_rows
+from granular_ref._support.scaling import Scaling
 from granular_ref.beyond import conformal
-from granular_ref.beyond.blocks import block_labels, independent_rows
-from granular_ref.beyond.caution import target_limits
+from granular_ref.beyond.blocks import block_labels, effective_size
+from granular_ref.beyond.limits import target_limits
 from granular_ref.granules.triangular import Triangular
 from granular_ref.models.folds import LATER_CUTS, Fold, folds, out_of_fold
 from granular_ref.models.parts import fit_in_groups
@@ -24,6 +25,7 @@ LEAST_ROWS = 10
 MANY_ROWS = 10_000  # past this, one fold of independent rows is measurement enough
 MOST_BASELINE_ROWS = 100_000
 LINEAR = "linear"
+LOGISTIC = "logistic"
 MEAN = "mean"
 
 
@@ -36,10 +38,29 @@ class HeldOut:
     span: float  # the range that widths are measured by
     granules: dict[str, Triangular]
     method: str
+    ends: Array | None = None  # the target's two values, if the answers are chances
+
+    @property
+    def baseline(self) -> str:
+        """The name of the regression that the models are set beside."""
+        return LINEAR if self.ends is None else LOGISTIC
+
+    def chances(self, name: str) -> tuple[Array, Array]:
+        """Whether the event happened in each row, and one model's chance of it."""
+        assert self.ends is not None
+        return self.y == self.ends[1], (
+            self.granules[name].mode - self.ends[0]
+        ) / self.span
 
     def figures(self, name: str) -> dict[str, float]:
-        """One model's PI, coverage, mean width and the RMSE of its mode."""
+        """One model's PI, coverage, mean width and the RMSE of its mode.
+
+        For chances they are the log loss and the Brier score.
+        """
         Y = self.granules[name]
+        if self.ends is not None:
+            scores = chance_scores(*self.chances(name))
+            return scores | {"rmse": self.span * np.sqrt(scores["brier_score"])}
         errors = (self.y - Y.mode) / self.span
         return {
             "performance_index": metrics.performance_index(self.y, Y, self.span),
@@ -49,8 +70,27 @@ class HeldOut:
         }
 
 
+def chance_scores(happened: Array, chances: Array) -> dict[str, float]:
+    """Two proper scores, both of which are better when lower."""
+    given = np.where(happened, chances, 1 - chances).clip(np.finfo(float).eps, 1)
+    return {"log_loss": -np.log(given).mean(), "brier_score": np.mean((1 - given) ** 2)}
+
+
 def _linear(train: Training, held: Training) -> Array:
     return LinearRegressor().fit(train.X, train.y).predict(held.X)[:, None]
+
+
+def _logistic(train: Training, held: Training) -> Array:
+    from sklearn.linear_model import LogisticRegression  # slow, and seldom needed
+
+    scaling = Scaling.standardising(train.X)
+    model = LogisticRegression(max_iter=1000).fit(
+        scaling.apply(train.X), train.y > train.y.min()
+    )
+    return (
+        train.y.min()
+        + np.ptp(train.y) * model.predict_proba(scaling.apply(held.X))[:, 1:]
+    )
 
 
 def _mean(train: Training, held: Training) -> Array:
@@ -73,10 +113,9 @@ def banded(
         covered = np.arange(1, len(errors) + 1)
         half = errors[(covered * (1 - 2 * errors / np.ptp(train.y))).argmax()]
     else:
-        worth = independent_rows(errors, block_labels(train.take(rows)))
+        worth = effective_size(errors, block_labels(train.take(rows)))
         half = conformal.threshold(errors, coverage, worth)
-    independent = train.groups is None and train.times is None
-    limits = target_limits(train.y, independent, coverage is not None)
+    limits = target_limits(train, train.is_independent and coverage is None)
     return (modes(train, held) + np.array([-half, 0, half])).clip(*limits)
 
 
@@ -87,19 +126,20 @@ def held_out(
     trusted: Array,
     coverage: float | None,
     seed: int,
+    chances: bool,
     progress: Callable[[list[Fold]], Any] = iter,
 ) -> HeldOut:
     """Refit unfitted models, and both baselines, on the same folds of a table.
 
     `data` is the table as checked. Each model encodes its own training rows afresh. Only
-    the `trusted` rows are scored, and set the range.
+    the `trusted` rows are scored, and set the range. The models may give `chances`.
     """
     if len(data.y) < LEAST_ROWS:
         raise ValueError(
             f"At least {LEAST_ROWS} rows are needed; there are {len(data.y)}."
         )
     parts, method = _parts(data, seed)
-    names = [*templates, LINEAR, MEAN]
+    names = [*templates, LOGISTIC if chances else LINEAR, MEAN]
     scored, answers = [], []
     for train, held in progress(parts):
         held = held[trusted[held]]
@@ -111,16 +151,25 @@ def held_out(
                 _refitted(own, table, data, train, held) for own in templates.values()
             ]
             new = data.take(held)
-            found += [
-                banded(own, known, new, coverage, seed) for own in (_linear, _mean)
-            ]
+            if chances:
+                found += [
+                    own(known, new).repeat(3, axis=1) for own in (_logistic, _mean)
+                ]
+            else:
+                found += [
+                    banded(own, known, new, coverage, seed) for own in (_linear, _mean)
+                ]
         scored.append(held)
         answers.append(found)
     rows = np.concatenate(scored)
     granules = {
         name: Triangular(*np.vstack(own).T) for name, own in zip(names, zip(*answers))
     }
-    return HeldOut(rows, data.y[rows], float(np.ptp(data.y[trusted])), granules, method)
+    ends = np.array([data.y[trusted].min(), data.y[trusted].max()])
+    span = float(np.ptp(ends))
+    return HeldOut(
+        rows, data.y[rows], span, granules, method, ends if chances else None
+    )
 
 
 def _refitted(

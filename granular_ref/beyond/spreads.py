@@ -25,6 +25,18 @@ STRETCHES = 60
 PI_POWER = 0.7
 
 
+class Errors(NamedTuple):
+    """Held-out rows, their modes, and each target less its mode."""
+
+    X: Array
+    modes: Array
+    values: Array
+    weight: float  # how much of an independent row each counts for
+    for_pi: (
+        bool  # whether the spreads are for the best PI, and not for a stated coverage
+    )
+
+
 class Spreads(NamedTuple):
     """Each rule's two spreads, and the rate at which all grow along each input."""
 
@@ -74,18 +86,14 @@ def _derivatives(
 
 
 def fit_spreads(
-    z: Array,
-    t: Array,
-    errors: Array,
-    worth: float = 1.0,
-    power: float = 1.0,
-    first: Array = FIRST,
+    z: Array, t: Array, held: Errors, first: Array = FIRST
 ) -> tuple[Spreads, Array]:
     """Fit a two-piece Student t by Fisher scoring, with penalties as in (R5).
 
-    Each row is `worth` so much of an independent one, and the spreads are then `evened` by
-    `power`. Also returns each row's score: its error in spreads, had it been left out.
+    Also returns the factor by which each row's error has widened its own spread.
     """
+    errors = held.values
+    power = PI_POWER if held.for_pi else 1.0
     R = len(z)
     unit = np.abs(errors).mean()
     errors = np.where(errors < 0, -1, 1) * (np.abs(errors) / unit).clip(LEAST_ERROR)
@@ -100,10 +108,10 @@ def fit_spreads(
     penalty = first[roles]
     for step in range(STEPS + 1):
         gradients, information, own = _derivatives(_unpack(p, R), z, t, errors)
-        covariance = np.linalg.inv(worth * information + np.diag(penalty))
+        covariance = np.linalg.inv(held.weight * information + np.diag(penalty))
         if step == STEPS:
             break
-        move = covariance @ (worth * gradients.sum(axis=1) - penalty * p)
+        move = covariance @ (held.weight * gradients.sum(axis=1) - penalty * p)
         p += move / max(1, np.abs(move).max())
         determined = by_role(1 - penalty * covariance.diagonal())
         learned = (determined + TRUST) / (by_role(p**2) + TRUST / first)
@@ -112,11 +120,8 @@ def fit_spreads(
     spreads = _unpack(p, R)
     reach = covariance @ own
     leverage = (INFORMATION * (reach * own).sum(axis=0)).clip(0, MOST_LEVERAGE)
-    own_doing = np.exp((reach * gradients).sum(axis=0) / (1 - leverage))
-    spreads = spreads.evened(power)
-    own_doing **= power
-    scores = np.abs(errors) / np.where(errors < 0, *spreads.at(z, t)) * own_doing
-    return spreads.stretched(unit), scores
+    optimism = np.exp((reach * gradients).sum(axis=0) / (1 - leverage))
+    return spreads.evened(power).stretched(unit), optimism**power
 
 
 def best_stretch(

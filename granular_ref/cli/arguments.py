@@ -8,6 +8,14 @@ from granular_ref import __version__
 MODELS = ("additive", "refined", "cfcm", "cgk", "tree", "aggregated", "optimized")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DECIMALS = {"point": ".", "comma": ","}
+BEST_PI = "best-pi"
+
+
+def level(text: str) -> float | str:
+    """A coverage, as a share or a percentage; or the word for none."""
+    if text.lower() == BEST_PI:
+        return BEST_PI
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
 
 
 class Parser(ArgumentParser):
@@ -60,9 +68,15 @@ def _fit(command: ArgumentParser) -> None:
     add(
         "--coverage",
         metavar="LEVEL",
-        type=float,
-        help="cover this share of rows, such as 0.9; default: maximise PI",
+        type=level,
+        help=f'the share of rows to cover, or "{BEST_PI}" for the best performance index; '
+        "default: 0.9 for the additive and refined models",
     )
+    for option, way in {"--rising": "rise", "--falling": "fall"}.items():
+        meaning = (
+            f"for the additive model: the answer can only {way} as this column rises"
+        )
+        add(option, metavar="NAME", action="append", default=[], help=meaning)
     add(
         "--max-rules",
         metavar="N",

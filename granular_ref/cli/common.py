@@ -6,11 +6,17 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from granular_ref import datasets, storage
+import numpy as np
+
+from granular_ref import (
+    AdditiveGranularRegressor,
+    RefinedGranularRegressor,
+    datasets,
+    storage,
+)
 from granular_ref._support.arrays import Array
 from granular_ref._support.files import write_atomically
-from granular_ref.beyond.caution import FOLLOWED
-from granular_ref.beyond.self_sizing import SelfSizingModel
+from granular_ref.beyond.inflation import FOLLOWED
 from granular_ref.cli.arguments import DECIMALS, SEPARATORS
 from granular_ref.cli.progress import say, stage
 from granular_ref.models.base import GranularModel
@@ -70,10 +76,13 @@ def open_rows(arguments: Namespace) -> tuple[GranularModel, Inputs, Rows]:
     rows = prediction_rows(model, X)
     low, high = model.input_range_.copy()
     if (
-        isinstance(model, SelfSizingModel)
+        isinstance(model, AdditiveGranularRegressor | RefinedGranularRegressor)
         and (clock := model._columns().clock_input) is not None
     ):
         high[clock] += FOLLOWED * (high - low)[clock]  # it was fitted for these
+    for column, span in zip(model._columns().columns, model._columns().spans):
+        if len(column.codes):  # these have no range, and an unseen one has its own note
+            low[span], high[span] = -np.inf, np.inf
     if (outside := ((low > rows.X) | (high < rows.X)).any(axis=1)).any():
         where = lines(table.frame.index[inputs.usable], outside)
         table.notes.append(f"Outside the training data, so less reliable: {where}.")

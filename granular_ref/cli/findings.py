@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from granular_ref.beyond.coverage import CoverageByPart
-from granular_ref.beyond.evaluation import LINEAR, MEAN, HeldOut
+from granular_ref.beyond.evaluation import MEAN, HeldOut
 from granular_ref.models.base import GranularModel
 from granular_ref.rules import markup
 from granular_ref.rules.numbers import figures
@@ -28,19 +28,30 @@ class Findings:
 
     def opening(self) -> list[str]:
         """What is predicted from what, and how wide the granules are meant to be."""
-        aim = "for the best PI, and not for a stated coverage; see --coverage"
-        if self.coverage is not None:
-            aim = f"for a coverage of {100 * self.coverage:g}%"
+        aim = "The intervals are set for the best PI, and not for a stated coverage."
+        if self.held.ends is not None:
+            aim = f"The target has two values, so the answer is {self.model._answer_name()}."
+        elif self.coverage is not None:
+            aim = (
+                f"The intervals are set to cover {100 * self.coverage:g}% of new rows."
+            )
         elif not self.model._takes_tables:
-            aim = "from contexts, and not for a stated coverage; see --coverage"
+            aim = "The granules come from contexts, and have no stated coverage; see --coverage."
         return [
             f"Predicting {self.file.y.name} from {', '.join(self.file.inputs)}.",
             f"{self.rows_used:,} of {self.file.rows_read:,} rows are used.",
-            f"The granules are fitted {aim}.",
+            aim,
         ]
 
     def comparison(self) -> markup.Table:
         """Each model's held-out figures."""
+        if self.held.ends is not None:
+            scores = {name: self.held.figures(name) for name in self.held.granules}
+            rows = [
+                [name, figures(own["log_loss"]), figures(own["brier_score"])]
+                for name, own in scores.items()
+            ]
+            return [["model", "log loss", "Brier score"], *rows]
         rows = []
         for name in self.held.granules:
             own = self.held.figures(name)
@@ -61,8 +72,9 @@ class Findings:
             "time": self.file.time,
             "rules": len(self.model.rules_),
             "held_out_by": self.held.method,
+            **dict.fromkeys(("performance_index", "coverage", "width", "rmse")),
             **self.held.figures(self.name),
-            "baseline": self.held.figures(LINEAR),
+            "baseline": self.held.figures(self.held.baseline),
             "mean": self.held.figures(MEAN),
             "coverage_by_part": [part._asdict() for part in self.parts.parts],
             "split": self.split,

@@ -13,8 +13,8 @@ from sklearn.base import BaseEstimator, clone
 from granular_ref import storage
 from granular_ref._support.files import write_atomically
 from granular_ref.beyond import evaluation
-from granular_ref.beyond.blocks import block_labels, independent_rows
-from granular_ref.beyond.coverage import coverage_by_part
+from granular_ref.beyond.blocks import block_labels, effective_size
+from granular_ref.beyond.coverage import CoverageByPart, coverage_by_part
 from granular_ref.beyond.outliers import mistyped
 from granular_ref.cli import common, models, remarks, report
 from granular_ref.cli.findings import Findings
@@ -28,7 +28,15 @@ from granular_ref.tables.training import TrainingData, read_training
 def run(arguments: Namespace) -> None:
     common.check_outputs([arguments.save, arguments.report], [arguments.data])
     templates = models.rivals(arguments)
-    found = study(read(arguments), templates, arguments.coverage, arguments.seed)
+    file = read(arguments)
+    if known := models.directions(arguments, file.inputs):
+        templates["additive"].set_params(monotonic_cst=known)
+    if file.y.dtype != float and arguments.model not in models.OWN:
+        raise ValueError(
+            f"The target {file.y.name!r} holds two words, and only the additive and refined "
+            "models give chances."
+        )
+    found = study(file, templates, models.coverage(arguments), arguments.seed)
     if arguments.report:
         title = f"{found.file.y.name} in {Path(arguments.data).name}"
         with stage("Drawing the report"):
@@ -73,25 +81,26 @@ def study(
     groups = None if data.groups is None else data.groups[used]
     with stage(f"Fitting the {name} model"):
         model = fit_in_groups(clone(template), X, file.y.iloc[used], groups)
+    chances = getattr(model, "_gives_chances", False)
     progress = partial(counted, title="Held-out figures")
     held = evaluation.held_out(
-        templates, X, data.take(used), trusted[used], coverage, seed, progress
+        templates, X, data.take(used), trusted[used], coverage, seed, chances, progress
     )
     held = replace(held, rows=used[held.rows])
-    parts = coverage_by_part(held.y, held.granules[name], file.X.iloc[held.rows])
     notes = [
         *file.notes,
         *remarks.mistyped(file, trusted),
-        *remarks.far_misses(file, held, name),
+        *([] if chances else remarks.far_misses(file, held, name)),
         *leaks,
     ]
-    Y = held.granules[name]
-    covered = 1.0 * ((Y.lower <= held.y) & (held.y <= Y.upper))
-    worth = independent_rows(covered, block_labels(data.take(held.rows))) / len(covered)
-    verdicts = [
-        *remarks.verdict(held, name),
-        *remarks.uneven(parts, covered.mean(), worth),
-    ]
+    verdicts = remarks.verdict(held, name)
+    parts = CoverageByPart(())
+    if not chances:
+        Y = held.granules[name]
+        parts = coverage_by_part(held.y, Y, file.X.iloc[held.rows])
+        covered = 1.0 * ((Y.lower <= held.y) & (held.y <= Y.upper))
+        count = effective_size(covered, block_labels(data.take(held.rows)))
+        verdicts += remarks.uneven(parts, covered.mean(), count / len(covered))
     return Findings(
         file, name, model, len(used), coverage, split, held, parts, notes, verdicts
     )
@@ -106,7 +115,7 @@ def as_text(found: Findings) -> str:
         *map(markup.one_line, found.verdicts),
     ]
     rules = [
-        f"The rules, fitted on all {found.rows_used:,} rows:",
+        f"The {found.name} model, fitted on all {found.rows_used:,} rows:",
         str(found.model.rules_),
     ]
     return "\n\n".join(map("\n".join, (lines, figures, rules)))

@@ -4,6 +4,8 @@ from argparse import Namespace
 from typing import Any
 
 import granular_ref as library
+from granular_ref.cli.arguments import BEST_PI
+from granular_ref.columns.cells import name_key
 
 #: The models that size themselves, by their names on the command line.
 OWN = {"additive": "AdditiveGranularRegressor", "refined": "RefinedGranularRegressor"}
@@ -18,8 +20,39 @@ def _given(**options: Any) -> dict[str, Any]:
     return {key: value for key, value in options.items() if value is not None}
 
 
+def coverage(arguments: Namespace) -> float | None:
+    """The share of rows that the chosen model is to cover, if any."""
+    if arguments.coverage is None:
+        return (
+            library.AdditiveGranularRegressor().coverage
+            if arguments.model in OWN
+            else None
+        )
+    return None if arguments.coverage == BEST_PI else arguments.coverage
+
+
+def directions(arguments: Namespace, inputs: list[str]) -> dict[str, int] | None:
+    """What --rising and --falling say, by the inputs' own names."""
+    by_key = {name_key(name): name for name in inputs}
+    found: dict[str, int] = {}
+    for option, direction in [("rising", 1), ("falling", -1)]:
+        for given in getattr(arguments, option):
+            if arguments.model != "additive":
+                raise ValueError(f"--{option} is for the additive model.")
+            if (
+                name := given if given in inputs else by_key.get(name_key(given))
+            ) is None:
+                raise ValueError(
+                    f"--{option} names {given!r}, which is not among the inputs {inputs}."
+                )
+            if found.setdefault(name, direction) != direction:
+                raise ValueError(f"{name!r} cannot be both rising and falling.")
+    return found or None
+
+
 def build(name: str, arguments: Namespace) -> Any:
     """The model of this name, under the other options."""
+    level = coverage(arguments)
     seed = arguments.seed
     sizes = _given(n_contexts=arguments.contexts, n_clusters=arguments.clusters)
     if name in OWN:
@@ -27,7 +60,7 @@ def build(name: str, arguments: Namespace) -> Any:
             raise ValueError(
                 f"--contexts and --clusters need another --model than {name}."
             )
-        options = _given(max_rules=arguments.max_rules, coverage=arguments.coverage)
+        options = _given(max_rules=arguments.max_rules) | {"coverage": level}
         return getattr(library, OWN[name])(random_state=seed, **options)
     if arguments.max_rules is not None:
         raise ValueError("--max-rules is for the additive and refined models.")
@@ -35,11 +68,9 @@ def build(name: str, arguments: Namespace) -> Any:
     model = library.GranularRegressor(clustering=clustering, random_state=seed, **sizes)
     if name in WRAPPERS:
         model = getattr(library, WRAPPERS[name])(model, random_state=seed)
-    if arguments.coverage is None:
+    if level is None:
         return model
-    return library.CalibratedGranularRegressor(
-        model, coverage=arguments.coverage, random_state=seed
-    )
+    return library.CalibratedGranularRegressor(model, coverage=level, random_state=seed)
 
 
 def rivals(arguments: Namespace) -> dict[str, Any]:
@@ -47,7 +78,7 @@ def rivals(arguments: Namespace) -> dict[str, Any]:
     found = {arguments.model: build(arguments.model, arguments)}
     for name, kind in OWN.items() if arguments.report else ():
         default = getattr(library, kind)(
-            coverage=arguments.coverage, random_state=arguments.seed
+            coverage=coverage(arguments), random_state=arguments.seed
         )
         found.setdefault(name, default)
     return found

@@ -14,10 +14,8 @@ _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-+=@－＋＝＠])""")
 
 
 def _cell(value: Any) -> str | None:
-    if isinstance(value, tuple):
-        value = " | ".join(v if isinstance(v, str) else _cell(v) or "" for v in value)
     if not isinstance(value, str):
-        return repr(value).removesuffix(".0") if value == value else None
+        return str(value).removesuffix(".0") if value == value else None
     value = value.strip()
     if _FORMULA.search(value) and not cells.marks(value):
         return _FORMULA.sub(r"\1'", value)

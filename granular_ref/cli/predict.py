@@ -6,7 +6,8 @@ import numpy as np
 
 from granular_ref.cli import common
 from granular_ref.cli.output import to_csv
-from granular_ref.cli.progress import stage
+from granular_ref.cli.progress import say, stage
+from granular_ref.cli.scoring import scored
 
 CORNERS = ("lower", "mode", "upper")
 
@@ -19,3 +20,5 @@ def run(arguments: Namespace) -> None:
         Y[inputs.usable] = model._answer(rows)
         text = to_csv([*kept, *CORNERS], [*kept.values(), *Y.T])
     common.deliver(arguments, text)
+    if line := scored(model, inputs, Y):
+        say(line)

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import bdtr
 
 from granular_ref._support.arrays import Array
-from granular_ref.beyond import giveaways
+from granular_ref.beyond import leakage
 from granular_ref.beyond.coverage import PREDICTION, CoverageByPart
-from granular_ref.beyond.evaluation import LINEAR, MEAN, HeldOut
+from granular_ref.beyond.evaluation import MEAN, HeldOut
 from granular_ref.models.copies import copies
 from granular_ref.models.training import Training
 from granular_ref.models.tree.ranking import correlations
@@ -73,7 +73,7 @@ def far_misses(file: TrainingData, held: HeldOut, name: str) -> list[str]:
 
 def given_away(data: Training) -> list[str]:
     """Notes on the inputs that are the target's parts, or the target under another name."""
-    kind, parts = giveaways.formula(data.X, data.y)
+    kind, parts = leakage.formula(data.X, data.y)
     advice = "If that is not known before the target is, use --drop."
     if len(parts) > 1:
         *first, last = (repr(data.inputs[j]) for j in parts)
@@ -85,13 +85,21 @@ def given_away(data: Training) -> list[str]:
     return [
         f"{name!r} nearly repeats the target (r = {own:.2f}). {advice}"
         for j, (name, own) in enumerate(zip(data.inputs, r))
-        if abs(own) > giveaways.ECHO or j in parts
+        if abs(own) > leakage.ECHO or j in parts
     ]
 
 
 def verdict(held: HeldOut, name: str) -> list[str]:
     """A sentence, if the model is no better than the mean or than linear regression."""
-    ours, linear, mean = map(held.figures, (name, LINEAR, MEAN))
+    ours, linear, mean = map(held.figures, (name, held.baseline, MEAN))
+    if held.ends is not None:
+        for other, words in [
+            (mean, "guessing the overall rate"),
+            (linear, "logistic regression"),
+        ]:
+            if ours["log_loss"] > BETTER_RMSE * other["log_loss"]:
+                return [f"This model is no better than {words}."]
+        return []
     if ours["rmse"] > BETTER_RMSE * mean["rmse"]:
         return ["This model is no better than guessing the mean."]
     gain = ours["performance_index"] - linear["performance_index"]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ class Column:
             or each level's share of the rows.
         levels: The categories that had at least three rows.
         day_first: Whether dates in text have the day before the month, if that is known.
+        codes: The values that training saw, if the model reads whole numbers as codes.
 
     Examples:
         >>> Column("smoker", "category", np.array([0.2]), ["no", "yes"]).inputs
@@ -45,6 +46,7 @@ class Column:
     usual: Array
     levels: list[str] = field(default_factory=list)
     day_first: bool | None = None
+    codes: Array = field(default_factory=lambda: np.empty(0))
 
     @classmethod
     def fit(
@@ -130,6 +132,17 @@ class Column:
             return exact.get(text, loose.get(key, gap if key in marks else -1))
 
         return np.array(list(map(place, texts)))
+
+    def as_codes(self, codes: Array) -> "Column":
+        """The same whole numbers as mere labels. An unknown one is then none of them."""
+        usual = np.append(codes[len(codes) // 2] + 0.5, self.usual[1:])
+        return replace(self, usual=usual, codes=codes)
+
+    def unseen_codes(self, inputs: Array) -> Array:
+        """Which rows of these inputs have a code that training did not see."""
+        if not len(self.codes):
+            return np.zeros(len(inputs), bool)
+        return ~np.isin(inputs[:, 0], self.codes) & ~inputs[:, 1:].any(axis=1)
 
     def given(self, inputs: Array) -> Array:
         """A number's values among these inputs, without its gaps."""

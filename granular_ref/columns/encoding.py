@@ -133,6 +133,15 @@ class Encoding:
         )
         return replace(self, clock=self.clock or next(rising, None))
 
+    def with_unseen_codes(self, X: Array, unknown: Array | None) -> Array | None:
+        """`unknown` by row and column, with the codes that training did not see."""
+        if not any(len(column.codes) for column in self.columns):
+            return unknown
+        unseen = [
+            c.unseen_codes(X[:, span]) for c, span in zip(self.columns, self.spans)
+        ]
+        return np.column_stack(unseen) | (False if unknown is None else unknown)
+
     def transform(self, table: Any) -> Array:
         """The inputs of a table that has these columns, shape (n, inputs)."""
         frame = as_frame(table)

@@ -8,6 +8,7 @@ from granular_ref._support.arrays import Array, spread_rows
 from granular_ref.columns import Column, Encoding
 from granular_ref.columns.column import GAP
 from granular_ref.rules.effects import Effect, Effects
+from granular_ref.rules.numbers import exact
 
 #: From checked rows to their modes.
 Modes = Callable[[Array], Array]
@@ -15,7 +16,7 @@ Modes = Callable[[Array], Array]
 ORDERS = 8  # in which the columns are switched; each is also taken backward
 BATCH_CELLS = 2**22
 SAMPLE_ROWS = 256
-GRID = np.linspace(0.02, 0.98, 25)  # the quantiles at which an effect is traced
+GRID = np.linspace(0, 1, 41)  # the quantiles at which an effect is traced
 SHOWN_LEVELS = 12
 
 
@@ -40,7 +41,7 @@ def shapley(modes: Modes, X: Array, start: Array, spans: list[slice]) -> Array:
     return shares / (2 * ORDERS)
 
 
-def doubts(modes: Modes, X: Array, encoding: Encoding) -> Array:
+def unknown_errors(modes: Modes, X: Array, encoding: Encoding) -> Array:
     """For each column, the typical error in the mode if its value were unknown."""
     sample = X[spread_rows(len(X), SAMPLE_ROWS)]
     actual = modes(sample)
@@ -54,16 +55,15 @@ def doubts(modes: Modes, X: Array, encoding: Encoding) -> Array:
 def effects(modes: Modes, X: Array, encoding: Encoding, target: str) -> Effects:
     """The mean mode over the rows X, as each column in turn is set to each of its values."""
     sample = X[spread_rows(len(X), SAMPLE_ROWS)].astype(float)
-    sizes = doubts(modes, sample, encoding)
+    sizes = unknown_errors(modes, sample, encoding)
     found = []
     for column, span, size in zip(encoding.columns, encoding.spans, sizes):
         if size > 0:
             points, settings = _settings(column, X[:, span])
             means = [modes(with_inputs(sample, span, own)).mean() for own in settings]
             share = float(size / sizes.sum())
-            found.append(
-                Effect(column.name, column.kind, share, points, np.array(means))
-            )
+            kind = "category" if len(column.codes) else column.kind
+            found.append(Effect(column.name, kind, share, points, np.array(means)))
     found.sort(key=lambda effect: -effect.importance)
     unused = [name for name, size in zip(encoding.names, sizes) if size == 0]
     return Effects(target, tuple(found), tuple(unused))
@@ -75,10 +75,16 @@ def _settings(column: Column, inputs: Array) -> tuple[list, list[Array]]:
         counts = column.level_counts(inputs)
         common = np.sort(np.argsort(-counts, kind="stable")[:SHOWN_LEVELS])
         return [column.levels[i] for i in common], list(column.codebook[common])
-    given = np.append(column.given(inputs), column.usual[0])
-    points = np.unique(np.quantile(given, GRID, method="nearest"))
-    if len(points) < 2:  # nearly constant, as a rare flag is
-        points = np.unique([given.min(), given.max()])
+    given = column.given(inputs)
+    given = given if len(given) else column.usual[:1]
+    points, counts = np.unique(given, return_counts=True)
+    if len(column.codes):
+        points = np.sort(points[np.argsort(-counts, kind="stable")[:SHOWN_LEVELS]])
+        return list(map(exact, points)), [
+            np.append(p, column.usual[1:]) for p in points
+        ]
+    if len(points) > len(GRID):
+        points = np.unique(np.quantile(given, GRID, method="nearest"))
     settings = [np.append(point, column.usual[1:]) for point in points]
     if column.has_gaps:
         return [*map(float, points), GAP], [*settings, np.array([column.usual[0], 1])]

@@ -107,7 +107,7 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
         rows = intake.prediction_rows(self, X)
         require_inherited_answer(self, "effects")
         return attribution.effects(
-            self._plain_modes, rows.X, self._columns(), self.target_name_
+            self._plain_modes, rows.X, self._columns(), self._answer_name()
         )
 
     @property
@@ -178,6 +178,10 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
             middle = np.concatenate([column.usual for column in self.encoding_.columns])
         return middle, "the answer with every input in the middle of its range"
 
+    def _answer_name(self) -> str:
+        """What a mode tells."""
+        return self.target_name_
+
     def _levels(self) -> dict[str, Level]:
         return indicator_levels(self.encoding_)
 
@@ -191,8 +195,9 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
         Y = Triangular(*self._answer(rows)[0].tolist())
         outside = row_words.outside(rows, self._columns(), self.input_range_)
         span = float(np.ptp(self.target_range_))
+        span = min(span, 100 * Y.width) or span  # so that the three corners print apart
         label = self._label(Y.mode)
-        return Explanation.of(self.target_name_, span, Y, label, account, outside)
+        return Explanation.of(self._answer_name(), span, Y, label, account, outside)
 
     def _explain_in_full(self, rows: Rows) -> Explanation:
         explanation = self._explain(rows, self._levels())

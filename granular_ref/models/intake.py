@@ -18,7 +18,7 @@ from granular_ref._support.validation import (
     row_values,
     target_data,
 )
-from granular_ref.columns import Encoding, cells, values
+from granular_ref.columns import Encoding, cells, outcomes, values
 from granular_ref.columns.encoding import reading_of
 from granular_ref.models.training import Rows, Training
 
@@ -50,13 +50,15 @@ def training_rows(
         encoding = encoding.in_order_of(rows)
     clock = encoding.clock_input if encoding else None
     name = getattr(y, "name", None)
+    words = outcomes.of(y) if takes_tables else None
     return Training(
         rows,
         inputs,
         hasattr(model, "feature_names_in_"),
         unknown,
         _if_needed(X, encoding, unknown),
-        y=target_data(model, y, len(rows)),
+        y=target_data(model, outcomes.as_numbers(y, words), len(rows)),
+        outcomes=words,
         target=name if isinstance(name, str) and name else "y",
         encoding=encoding,
         groups=group_numbers(groups, len(rows)),

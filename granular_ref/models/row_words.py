@@ -22,7 +22,7 @@ def _value(column: Column, inputs: Array) -> str:
     return value_words(inputs[0], "date") if column.kind == "date" else f"{inputs[0]:g}"
 
 
-def _values(rows: Rows, encoding: Encoding) -> Iterator[str]:
+def values(rows: Rows, encoding: Encoding) -> Iterator[str]:
     for j, (column, span) in enumerate(zip(encoding.columns, encoding.spans)):
         unknown = rows.unknown is not None and rows.unknown[0, j]
         yield UNKNOWN if unknown else _value(column, rows.X[0, span])
@@ -31,9 +31,10 @@ def _values(rows: Rows, encoding: Encoding) -> Iterator[str]:
 def outside(rows: Rows, encoding: Encoding, bounds: Array) -> tuple[str, ...]:
     """Words for each column that lies outside its training range, or is unknown."""
     found = []
+    unknown = encoding.with_unseen_codes(rows.X, rows.unknown)
     beyond = (rows.X[0] < bounds[0]) | (rows.X[0] > bounds[1])
     for j, (column, span) in enumerate(zip(encoding.columns, encoding.spans)):
-        if rows.unknown is not None and rows.unknown[0, j]:
+        if unknown is not None and unknown[0, j]:
             found.append(
                 f"{column.name} is missing, or has a value that was rare or unseen"
             )
@@ -48,5 +49,5 @@ def breakdown(
     rows: Rows, encoding: Encoding, start: float, origin: str, adds: Array
 ) -> Breakdown:
     """What each column adds, the largest first."""
-    shares = map(Share, encoding.names, _values(rows, encoding), adds.tolist())
+    shares = map(Share, encoding.names, values(rows, encoding), adds.tolist())
     return Breakdown(start, origin, tuple(sorted(shares, key=lambda s: -abs(s.adds))))

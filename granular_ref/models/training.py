@@ -39,6 +39,12 @@ class Training(Rows):
     encoding: Encoding | None = None
     groups: Array | None = None  # each row's group, numbered from 0
     times: Array | None = None  # each row's moment, if the rows are in time order
+    outcomes: list[str] | None = None  # the words for 0 and 1, if the target was text
+
+    @property
+    def is_independent(self) -> bool:
+        """Whether the rows are tied by neither groups nor time."""
+        return self.groups is None and self.times is None
 
     def take(self, rows: Array) -> Self:
         """Some of the rows."""

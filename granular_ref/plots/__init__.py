@@ -8,6 +8,7 @@ from granular_ref.plots.results import (
     predictions,
     tradeoff,
 )
+from granular_ref.plots.tables import rule, rules
 
 __all__ = [
     "consequents",
@@ -18,6 +19,8 @@ __all__ = [
     "performance_grid",
     "predictions",
     "prototypes",
+    "rule",
+    "rules",
     "tradeoff",
     "tree",
 ]

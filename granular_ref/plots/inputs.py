@@ -1,24 +1,26 @@
 """Pictures of what each input does."""
 
-from math import ceil
 from typing import Any
 
 import numpy as np
 
-from granular_ref._support.extras import require
 from granular_ref.columns.dates import moments_of
-from granular_ref.plots.style import ACCENT, SECOND, Axes, axes, label
+from granular_ref.plots.style import (
+    ACCENT,
+    LABEL_LENGTH,
+    PANEL,
+    SECOND,
+    TICK_LENGTH,
+    Axes,
+    axes,
+    label,
+    number_axis,
+    panels,
+    short,
+)
 from granular_ref.rules.effects import Effects
 
-PANEL = (3.4, 2.4)  # inches
-ACROSS = 3
 MARGIN = 0.08
-LABEL_LENGTH = 32
-TICK_LENGTH = 16
-
-
-def _short(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def effect(effects: Effects, name: str, ax: Axes | None = None) -> Axes:
@@ -31,12 +33,12 @@ def effect(effects: Effects, name: str, ax: Axes | None = None) -> Axes:
     means = np.concatenate([other.means for other in effects])
     room = MARGIN * np.ptp(means)
     scale = means.min() - room, means.max() + room
-    names = [_short(text, LABEL_LENGTH) for text in (name, effects.target)]
+    names = [short(text, LABEL_LENGTH) for text in (name, effects.target)]
     if own.kind == "category":
         rows = np.arange(len(own.points))
         ax.plot(own.means, rows, "o", color=ACCENT)
         ax.set_yticks(
-            rows, [_short(level, TICK_LENGTH) for level in own.points], parse_math=False
+            rows, [short(level, TICK_LENGTH) for level in own.points], parse_math=False
         )
         ax.set(xlim=scale, ylim=(len(rows) - 0.5, -0.5))
         ax.grid(axis="y", alpha=0.3)
@@ -50,17 +52,10 @@ def effect(effects: Effects, name: str, ax: Axes | None = None) -> Axes:
     if len(x) < len(own.points):
         ax.axhline(own.means[-1], color=SECOND, linestyle=":", label="if missing")
         ax.legend(frameon=False)
-    if own.kind == "date":
-        dates = require("matplotlib.dates", "plot")
-        ax.xaxis.set_major_locator(
-            locator := dates.AutoDateLocator(minticks=2, maxticks=5)
-        )
-        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
-    else:
-        ax.locator_params(axis="x", nbins=4)
+    number_axis(ax.xaxis, own.kind)
     ax.set_ylim(scale)
     ax.set_title(names[0], size="medium", loc="left", parse_math=False)
-    return label(ax, "", _short(effects.target, 24))
+    return label(ax, "", short(effects.target, 24))
 
 
 def effects(model: Any, X: Any, most: int = 12) -> Any:
@@ -69,15 +64,6 @@ def effects(model: Any, X: Any, most: int = 12) -> Any:
     names = [own.name for own in found[:most]]
     if not names:
         raise ValueError("No input has any effect on this model.")
-    across = min(ACROSS, len(names))
-    down = ceil(len(names) / across)
-    size = (PANEL[0] * across, PANEL[1] * down)
-    figure = require("matplotlib.pyplot", "plot").figure(
-        figsize=size, layout="constrained"
-    )
     return np.array(
-        [
-            effect(found, name, figure.add_subplot(down, across, i))
-            for i, name in enumerate(names, 1)
-        ]
+        [effect(found, name, ax) for name, ax in zip(names, panels(len(names)))]
     )

@@ -11,6 +11,7 @@ from granular_ref.rules import markup
 from granular_ref.rules.numbers import rounded, value_words
 
 RIPPLE = 0.15  # a turn smaller than this share of a whole effect is not spoken of
+ROUNDING = 1e-13
 COARSE = 100  # effects are told to about this fine a part of their size
 
 
@@ -29,6 +30,11 @@ class Effect(NamedTuple):
         return [point for point in self.points if not isinstance(point, str)]
 
     @property
+    def is_level(self) -> bool:
+        """Whether the mean answer stays as it is, but for rounding."""
+        return bool(np.ptp(self.means) <= ROUNDING * np.abs(self.means).max())
+
+    @property
     def direction(self) -> str:
         """In words, such as "rises" or "rises, then falls"."""
         if self.kind == "category":
@@ -38,6 +44,8 @@ class Effect(NamedTuple):
 
     def words(self) -> str:
         """The direction, with the least and the greatest mean answer and where they are."""
+        if self.is_level:
+            return "level on average"
         step = np.ptp(self.means) / COARSE
         span = np.ptp(self.numbers) if self.numbers else 0
         ends = [
@@ -98,11 +106,15 @@ class Effects(Sequence[Effect]):
         return [["input", "share", f"mean {self.target}, other things equal"], *rows]
 
     def _notes(self) -> list[str]:
-        return [f"Not used: {', '.join(self.unused)}."] if self.unused else []
+        return (
+            [f"The answer does not depend on {', '.join(self.unused)}."]
+            if self.unused
+            else []
+        )
 
     def __repr__(self) -> str:
         notes = map(markup.one_line, self._notes())
         return "\n".join([markup.text_table(self.table()), *notes])
 
     def _repr_html_(self) -> str:
-        return markup.html_table(self.table(), self._notes())
+        return markup.html_blocks([self.table(), *self._notes()])

@@ -176,6 +176,6 @@ class Explanation:
         )
 
     def _repr_html_(self) -> str:
-        return "".join(
-            markup.html_table(table, before=lines) for lines, table in self._blocks()
+        return markup.html_blocks(
+            part for lines, table in self._blocks() for part in (*lines, table)
         )

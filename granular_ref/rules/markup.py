@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 Table = Sequence[Sequence[str]]  # the heading, then the rows
 
 SHORT_CELL = 10  # characters
+LISTED = 16
 
 _SMALL_GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho "
@@ -20,7 +21,15 @@ _MATHS = {
     chr(ord(first) + i): name if len(name) == 1 else "\\" + name
     for first, names in [("α", _SMALL_GREEK), ("Α", _CAPITAL_GREEK)]
     for i, name in enumerate(names.split())
-} | {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "−": "-", "√": r"\surd"}
+} | {
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≠": r"\ne",
+    "≈": r"\approx",
+    "−": "-",
+    "√": r"\surd",
+    "×": r"\times",
+}
 _GREEK = re.compile("[\u0370-\u03ff\u1f00-\u1fff\u00b5\u2126]")
 _LATEX = str.maketrans(
     {character: f"${command}$" for character, command in _MATHS.items()}
@@ -34,6 +43,12 @@ _LATEX = str.maketrans(
 def one_line(text: str) -> str:
     """Text with no line breaks or terminal control codes."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
+
+
+def some_of(names: Sequence[str]) -> str:
+    """A list of names in a sentence. A long one is cut short, and says so."""
+    rest = len(names) - LISTED
+    return ", ".join(names[:LISTED]) + f" and {rest:,} more" * (rest > 0)
 
 
 def text_table(table: Table) -> str:
@@ -50,22 +65,26 @@ def _short(cell: str) -> str:
     return ' class="short"' if len(cell) <= SHORT_CELL else ""
 
 
-def html_table(
-    table: Table, notes: Iterable[str] = (), before: Iterable[str] = ()
-) -> str:
-    """A table between paragraphs. The class keeps a notebook's MathJax out."""
-    rows = [
-        "".join(
-            f'<{tag}{_short(cell)} style="text-align:left">{html.escape(cell)}</{tag}>'
-            for cell in row
-        )
-        for tag, row in zip(["th"] + ["td"] * len(table), table)
-    ]
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    head, foot = (
-        "".join(f"<p>{html.escape(p)}</p>" for p in ps) for ps in (before, notes)
+def _html_row(row: Sequence[str], tag: str) -> str:
+    cells = (
+        f'<{tag}{_short(cell)} style="text-align:left">{html.escape(cell)}</{tag}>'
+        for cell in row
     )
-    return f'<div class="tex2jax_ignore mathjax_ignore">{head}<table>{body}</table>{foot}</div>'
+    return f"<tr>{''.join(cells)}</tr>"
+
+
+def html_blocks(blocks: Iterable[str | Table]) -> str:
+    """Paragraphs and tables. A table's heading repeats on each printed page."""
+    parts = []
+    for block in blocks:
+        if isinstance(block, str):
+            parts.append(f"<p>{html.escape(block)}</p>")
+        elif block:
+            body = "".join(_html_row(row, "td") for row in block[1:])
+            head = _html_row(block[0], "th")
+            parts.append(f"<table><thead>{head}</thead><tbody>{body}</tbody></table>")
+    # The classes keep a notebook's MathJax out.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
 def _markdown(text: str) -> str:
@@ -73,14 +92,16 @@ def _markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]|#~])", r"\\\1", text).replace("$", "&#36;")
 
 
-def markdown_table(
-    table: Table, notes: Iterable[str] = (), before: Iterable[str] = ()
-) -> str:
-    """A pipe table between paragraphs."""
+def markdown_text(text: str) -> str:
+    """A paragraph."""
+    return _markdown(text) + "\n"
+
+
+def markdown_table(table: Table, notes: Iterable[str] = ()) -> str:
+    """A pipe table, and paragraphs below it."""
     lines = [f"| {' | '.join(map(_markdown, row))} |" for row in table]
     lines.insert(1, "|" + " --- |" * len(table[0]))
-    parts = [*map(_markdown, before), "\n".join(lines), *map(_markdown, notes)]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(["\n".join(lines), *map(_markdown, notes)]) + "\n"
 
 
 def _latex(text: str) -> str:
@@ -96,15 +117,28 @@ def latex_table(table: Table, columns: str, notes: Iterable[str] = ()) -> str:
     return "\n\n".join(["\n".join(lines), *map(_latex, notes)]) + "\n"
 
 
-def latex_rows(
-    table: Table, widths: Sequence[float], notes: Iterable[str], before: Iterable[str]
-) -> str:
+def latex_text(text: str) -> str:
+    """A paragraph."""
+    return _latex(text) + "\n"
+
+
+def latex_rows(table: Table, widths: Sequence[float]) -> str:
     """A table as one tabular for each row, so that a page can end between any two."""
-    columns = "".join(rf"p{{{width:g}\linewidth}}" for width in widths)
+    columns = "".join(rf"p{{{width:.3g}\linewidth}}" for width in widths)
     rows = [
         rf"\noindent\begin{{tabular}}{{@{{}}{columns}@{{}}}}{rule}"
         + " & ".join(rf"\raggedright {_latex(cell)}" for cell in row)
         + r"\tabularnewline\end{tabular}"
         for rule, row in zip(["", *[r"\hline "] * len(table)], table)
     ]
-    return "\n\n".join([*map(_latex, before), *rows, *map(_latex, notes)]) + "\n"
+    return "\n\n".join(rows) + "\n"
+
+
+def latex_grid(table: Table) -> str:
+    """A table of numbers under labels that wrap, as a paragraph of its own."""
+    share = 0.5 if len(table[0]) == 2 else 0.22
+    longest = (max(map(len, column)) for column in list(zip(*table))[1:])
+    columns = "".join("r" if own <= 2 * SHORT_CELL else "p{10em}" for own in longest)
+    return r"\medskip\noindent" + latex_table(
+        table, rf"p{{{share}\linewidth}}{columns}"
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from granular_ref.granules.triangular import Triangular
+from granular_ref.rules.rule_table import RuleTable
 
 
 class Level(NamedTuple):
@@ -48,6 +49,7 @@ class Rule:
     covered: float | None = None  # the share of those that the model's answers cover
     wording: Wording | None = None
     numbers: Mapping[str, Any] = field(default_factory=dict)  # if not just the above
+    table: RuleTable | None = None  # the whole rule, in an additive model
 
     @property
     def title(self) -> str:

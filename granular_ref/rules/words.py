@@ -46,6 +46,8 @@ def conclusion(rule: Rule) -> str:
 
 def sentence(rule: Rule) -> str:
     """The whole rule."""
+    if rule.table:
+        return (f"{rule.part}:\n" if rule.part else "") + rule.table.grid().text()
     if rule.wording:
         return (f"{rule.part}, " if rule.part else "") + rule.wording.sentence
     return one_line(f"{rule.title}: IF {premise(rule)} THEN {conclusion(rule)}")

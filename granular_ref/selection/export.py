@@ -39,4 +39,4 @@ class Exportable(ABC):
         return f"{markup.text_table(self._table())}\n{markup.one_line(self._caption())}"
 
     def _repr_html_(self) -> str:
-        return markup.html_table(self._table(), [self._caption()])
+        return markup.html_blocks([self._table(), self._caption()])

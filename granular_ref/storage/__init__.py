@@ -10,11 +10,11 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from granular_ref._support.files import PathLike, check_size, write_atomically
-from granular_ref.storage import version_1
+from granular_ref.storage import version_1, version_2
 from granular_ref.storage.schema import ESTIMATORS, Model
 
 FORMAT = "granular_ref model"
-VERSION = 2
+VERSION = 3
 #: What reading a malformed model can raise.
 MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError)
 
@@ -119,10 +119,11 @@ def _current(document: dict[str, Any]) -> Any:
     """A document's model in the present version, once its checksum has been checked."""
     model = document.get("model")
     sha256 = document.get("sha256")
-    if document.get("version") == VERSION and checksum(model) == sha256:
-        return model
-    if document.get("version") == 1 and version_1.is_intact(model, sha256):
-        return version_1.migrate(model)
+    version = document.get("version")
+    if version in (2, VERSION) and checksum(model) == sha256:
+        return model if version == VERSION else version_2.migrate(model)
+    if version == 1 and version_1.is_intact(model, sha256):
+        return version_2.migrate(version_1.migrate(model))
     raise ValueError("it has changed since it was saved")
 
 

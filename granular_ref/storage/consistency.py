@@ -76,6 +76,8 @@ def regressor(model: Any, where: str) -> None:
             "has other inputs than its encoding",
         )
         require(encoding.clock in [None, *encoding.names], where, "has no such time")
+    outcomes = getattr(model, "outcomes_", None)
+    require(outcomes is None or len(outcomes) == 2, where, "needs two outcomes")
 
 
 def _supported(model: Any, rules: int, where: str) -> None:
@@ -97,19 +99,20 @@ def refined(model: Any, where: str) -> None:
 
 
 def additive(model: Any, where: str) -> None:
-    """Each curve has a value for each of its points or levels."""
+    """Each table has a value for each of its cells."""
     card = model.scorecard_
-    require(model.encoding_ and model.support_, where, "lacks its encoding or support")
-    paired = [curve for pair in card.pairs for curve in (pair.first, pair.second)]
-    for curve in [*card.curves, *paired, *card.widths.conditions]:
-        places = model.encoding_.columns[curve.column].levels or curve.points
-        require(
-            len(places) == len(curve.values), where, "has a curve of the wrong shape"
-        )
-    named = [len(terms) for terms in card.terms_of] == [
-        len(c.points) for c in card.curves
-    ]
-    require(named, where, "has terms of the wrong shape")
-    paid = len(card.widths.factors) == len(card.widths.conditions)
-    require(paid, where, "has factors of the wrong shape")
-    _supported(model, len(card.curves) + len(card.pairs) + card.is_limited, where)
+    encoding = model.encoding_
+    require(encoding and model.support_, where, "lacks its encoding or support")
+    for table in [*card.tables, *card.widths.factors]:
+        sizes = [axis.size(encoding) for axis in table.axes]
+        fits = table.values.shape == (*sizes, *[1] * (len(sizes) == 1))
+        require(fits, where, "has a table of the wrong shape")
+        for axis in table.axes:
+            fits = (
+                len(axis.shares) in (0, len(axis.points))
+                and (np.diff(axis.points) > 0).all()
+            )
+            require(fits, where, "has an axis of the wrong shape or order")
+    known = all(j < len(encoding.columns) for j in card.left_out)
+    require(known, where, "leaves out an absent column")
+    _supported(model, len(card.tables) + 1, where)

@@ -1,4 +1,4 @@
-"""Version 2 of the model file: every key, and the attribute that it stands for.
+"""Version 3 of the model file: every key, and the attribute that it stands for.
 
 This is the one place that joins the two. The keys never change; an attribute or a class
 may be renamed freely, here and where it is defined.
@@ -12,14 +12,16 @@ import numpy as np
 
 from granular_ref._support.scaling import Scaling
 from granular_ref.beyond.additive import scorecard
+from granular_ref.beyond.additive.axis import Axis
 from granular_ref.beyond.additive.estimator import AdditiveGranularRegressor
 from granular_ref.beyond.calibrated import CalibratedGranularRegressor
-from granular_ref.beyond.caution import Caution
+from granular_ref.beyond.inflation import Inflation
+from granular_ref.beyond.likelihood import LINKS
 from granular_ref.beyond.refined.curves import Curve
 from granular_ref.beyond.refined.estimator import RefinedGranularRegressor
 from granular_ref.beyond.refined.inputs import Warp
 from granular_ref.beyond.refined.local_rules import LocalRules
-from granular_ref.beyond.refined.portraits import Portrait
+from granular_ref.beyond.refined.summaries import Summary
 from granular_ref.beyond.spreads import Spreads
 from granular_ref.clustering.estimators import ContextFCM, ContextGK
 from granular_ref.clustering.prototypes import Prototypes
@@ -149,20 +151,22 @@ RECORD_NAMES: dict[type, str] = {
     Spreads: "spreads",
     LocalRules: "local rules",
     Curve: "shared curve",
-    Portrait: "portrait",
+    Summary: "rule summary",
     Encoding: "encoding",
     Column: "column",
     Support: "support",
-    Caution: "caution",
+    Inflation: "inflation",
     scorecard.Scorecard: "scorecard",
-    scorecard.Curve: "curve",
-    scorecard.Pair: "pair",
+    scorecard.Table: "table",
+    Axis: "axis",
     scorecard.Widths: "widths",
 }
 SCALING = Record(Scaling)
 CLUSTERS = Record(Prototypes)
 PART = Model(GranularModel)
-CURVE = Record(scorecard.Curve)
+TABLE = Record(scorecard.Table)
+LINK = Field("link", Text(*LINKS), "The scale on which the rules add up")
+ANY_NUMBERS = Converted(ListOf(Numbers()), list, np.array)
 POSITION = Integers(least=1, first=1)
 
 #: The keys of each object inside a model.
@@ -221,8 +225,9 @@ RECORDS: dict[type, dict[str, Field]] = {
         ),
         "spreads": Field("spreads", Record(Spreads), "In the target's units"),
         "curves": Field("curves", ListOf(Record(Curve)), "Added to every f"),
-        "log_shift": Field(
-            "shift", Maybe(Numbers(least=0)), "If given, each f tells log(y + this)"
+        "link": LINK,
+        "shift": Field(
+            "shift", Numbers(least=0), "Under `log`, each f tells log(y + this)"
         ),
         "limits": Field("limits", Limits(), "Every corner is held between these"),
         "centres": Field("centres", Numbers("R", "d"), "v in (R2)"),
@@ -233,9 +238,9 @@ RECORDS: dict[type, dict[str, Field]] = {
         "knots": Field("knots", Numbers("q"), "Values of t, in order"),
         "values": Field("values", Numbers("q"), "Joined by straight lines"),
     },
-    Portrait: {
+    Summary: {
         "granule": Field(
-            "granule", Numbers(3), "The median answer for the rule's rows"
+            "granule", Numbers(3), "The typical answer for the rule's rows"
         ),
         "conditions": Field("conditions", ListOf(Text()), "As printed"),
         "trends": Field("trends", ListOf(Text()), "As printed"),
@@ -262,6 +267,9 @@ RECORDS: dict[type, dict[str, Field]] = {
             "Its inputs for an unknown value. A number's second input is 1 at a gap",
         ),
         "day_first": Field("day_first", Maybe(Flags()), "The order of dates in text"),
+        "codes": Field(
+            "codes", ANY_NUMBERS, "The numbers seen, if they are read as codes"
+        ),
     },
     Support: {
         "rows": Field("rows", Integers("k", least=0), "The training rows of each rule"),
@@ -269,59 +277,55 @@ RECORDS: dict[type, dict[str, Field]] = {
             "covered", Integers("k", least=0), "How many of those were covered"
         ),
     },
-    Caution: {
-        "doubts": Field(
-            "doubts", Numbers("c", least=0), "The spread that an unknown value brings"
+    Inflation: {
+        "unknown_spreads": Field(
+            "unknown_spreads",
+            Numbers("c", least=0),
+            "The spread that an unknown value brings",
         ),
         "period": Field(
             "period", Maybe(Numbers(2)), "The first and last times of training"
         ),
     },
     scorecard.Scorecard: {
-        "multiplies": Field(
-            "multiplies", Flags(), "Whether values are logarithms of factors"
-        ),
-        "base": Field("base", Numbers(), "b in (A3)"),
-        "curves": Field("curves", ListOf(CURVE), "(A1)"),
-        "pairs": Field("pairs", ListOf(Record(scorecard.Pair)), "(A2)"),
-        "widths": Field("widths", Record(scorecard.Widths), "(A4)"),
+        "link": LINK,
+        "base": Field("base", Numbers(), "b in (A2); under `log`, its exponential"),
+        "tables": Field("tables", ListOf(TABLE), "The rules"),
+        "widths": Field("widths", Record(scorecard.Widths), "The interval"),
         "limits": Field("limits", Limits(), "Every corner is held between these"),
-        "terms": Field(
-            "terms_of", ListOf(ListOf(Text())), "The name of each curve's points"
-        ),
-        "two_valued": Field(
-            "two_valued", ListOf(POSITION), "The columns of just two numbers"
+        "left_out": Field(
+            "left_out", ListOf(POSITION), "The columns with a clear effect but no rule"
         ),
     },
-    scorecard.Curve: {
+    scorecard.Table: {
+        "axes": Field("axes", ListOf(Record(Axis)), "One for a curve, or two"),
+        "values": Field(
+            "values",
+            Numbers("q", "w"),
+            "A row for each cell of the first axis, and a column for each of the second",
+        ),
+        "errors": Field("errors", Maybe(Numbers("q", "w", least=0)), "Standard errors"),
+        "rows": Field(
+            "rows", Maybe(Numbers("q", "w", least=0)), "The rows in each cell"
+        ),
+    },
+    Axis: {
         "column": Field("column", POSITION, "Among the encoding's"),
         "points": Field(
             "points",
-            Converted(ListOf(Numbers()), list, np.array),
-            "None for a category",
+            ANY_NUMBERS,
+            "Each has a cell, and a gap the last. A category has one for each level instead",
         ),
-        "values": Field("values", Numbers("q"), "At each point, or for each level"),
-        "gap": Field("gap", Numbers(), "Where a number is missing"),
-    },
-    scorecard.Pair: {
-        "first": Field("first", CURVE, "A condition, whose values are degrees"),
-        "second": Field("second", CURVE, "Another"),
-        "values": Field(
-            "values", Numbers(4), "For both, only the first, only the second, neither"
+        "shares": Field(
+            "shares", ANY_NUMBERS, "If the points are codes, their shares of the rows"
         ),
     },
     scorecard.Widths: {
         "modes": Field("modes", Numbers("w"), "At which the spreads are given"),
-        "below": Field(
-            "below", Numbers("w", least=0), "Shares of the mode, if it multiplies"
-        ),
+        "below": Field("below", Numbers("w", least=0), "In log-odds, under `logit`"),
         "above": Field("above", Numbers("w", least=0), "Likewise"),
-        "conditions": Field("conditions", ListOf(CURVE), "Each brings a factor"),
-        "factors": Field(
-            "factors",
-            Converted(ListOf(Numbers(least=0)), list, np.array),
-            "At full degree",
-        ),
+        "relative": Field("relative", Flags(), "Whether those are shares of the mode"),
+        "factors": Field("factors", ListOf(TABLE), "The logarithms of factors on both"),
     },
 }
 
@@ -339,19 +343,27 @@ REGRESSOR = {
         "encoding_", Maybe(Record(Encoding)), "From the user's c columns to the inputs"
     ),
 }
-_OWN = {
+_INTERVALS = {
     "label_cuts": Field(
         "label_cuts_", Maybe(Numbers(4)), "Where the target's label changes"
     ),
-    "caution": Field(
-        "caution_", Maybe(Record(Caution)), "For unknown values and later times"
+    "inflation": Field(
+        "inflation_", Maybe(Record(Inflation)), "For unknown values and later times"
+    ),
+    "coverage": Field(
+        "coverage_", Maybe(Numbers(least=0)), "What the intervals are set to"
+    ),
+    "outcomes": Field(
+        "outcomes_",
+        Maybe(ListOf(Text())),
+        "The words for 0 and 1, if the target was text",
+    ),
+    "importances": Field(
+        "importances_", Maybe(Numbers("c", least=0)), "Of the columns"
     ),
 }
 _SUPPORT = {
     "support": Field("support_", Maybe(Record(Support)), "See `rules_.summary()`")
-}
-_IMPORTANCES = {
-    "importances": Field("importances_", Maybe(Numbers("c", least=0)), "Of the columns")
 }
 _STEPS = {"iterations": Field("n_iter_", Integers(least=0), "The updates made")}
 _SUBMODEL = INPUTS | {
@@ -408,28 +420,26 @@ ESTIMATORS: dict[type, dict[str, Field]] = {
     AdditiveGranularRegressor: {
         **INPUTS,
         **REGRESSOR,
-        **_OWN,
+        **_INTERVALS,
         "rules": Field(
             "scorecard_", Record(scorecard.Scorecard), "The printed numbers"
         ),
         **_SUPPORT,
-        **_IMPORTANCES,
     },
     RefinedGranularRegressor: {
         **INPUTS,
         **REGRESSOR,
-        **_OWN,
+        **_INTERVALS,
         "rules": Field("local_rules_", Record(LocalRules), "All that it learned"),
-        "portraits": Field(
-            "portraits_", Maybe(ListOf(Record(Portrait), "R")), "Their summary"
+        "summaries": Field(
+            "summaries_", Maybe(ListOf(Record(Summary), "R")), "What is printed of them"
         ),
         **_SUPPORT,
-        **_IMPORTANCES,
     },
     CalibratedGranularRegressor: {
         **INPUTS,
         **REGRESSOR,
-        **_OWN,
+        **_INTERVALS,
         "model": Field("estimator_", PART, "Before calibration"),
         "limits": Field("limits_", Limits(), "Every corner is held between these"),
         "floor": Field("floor_", Numbers(least=0), "Added to each spread"),

@@ -76,6 +76,14 @@ def _numbers(column: Column, known: columns.Column) -> tuple[Any, Array, Array, 
     """Its values, the rows that cannot be read, those that the model does not know, and why."""
     values, stray = column.values(known.kind, known.day_first)
     unknown = np.isnan(values) & ~stray & (not known.has_gaps)
+    if len(known.codes):
+        unknown |= ~np.isnan(values) & ~np.isin(values, known.codes)
+        return (
+            values,
+            stray,
+            unknown,
+            f"{column.name!r} is missing, or a code that training did not see",
+        )
     found = dates.moments_of(values) if known.kind == "date" else values
     return found, stray, unknown, f"{column.name!r} is missing"
 

@@ -27,7 +27,7 @@ class TrainingData:
     Attributes:
         X: The inputs: numbers, categories and dates, with their gaps. Every regressor
             of ours takes this frame, and the papers' too.
-        y: The targets.
+        y: The targets: numbers, or a category of two outcomes.
         groups: Each row's group, for `fit(X, y, groups=groups)`; or None.
         time: The column of X by which the rows run in time, or None.
         lines: Each row's line in the file.
@@ -98,8 +98,7 @@ def _take_target(table: Table, target: str) -> pd.Series:
     name = table.column(target)
     column = Column(table, name)
     if column.kind != "number":
-        word = column.written.sample()[0]
-        raise ValueError(f"The target {name!r} must hold numbers, but has {word!r}.")
+        return _take_outcomes(table, column)
     y, stray = column.values("number")
     _refuse_many_strays(column, stray)
     if (gaps := np.isnan(y)).all():
@@ -108,6 +107,20 @@ def _take_target(table: Table, target: str) -> pd.Series:
     table.remark("Left out", gaps & ~stray, f": {name!r} is missing")
     table.frame = table.frame[~gaps]
     return pd.Series(y[~gaps], name=name)
+
+
+def _take_outcomes(table: Table, column: Column) -> pd.Series:
+    """A target of two words, such as No and Yes."""
+    codes, spellings = column.written.categories(exact=False)
+    if len(spellings) != 2:
+        words = ", ".join(repr(own[0]) for own in spellings[:FEW_STRAYS])
+        raise ValueError(
+            f"The target {column.name!r} must hold numbers, or two words such as No and "
+            f"Yes. It has {len(spellings):,}: {words}{', ...' * (len(spellings) > FEW_STRAYS)}."
+        )
+    table.remark("Left out", codes < 0, f": {column.name!r} is missing")
+    table.frame = table.frame[codes >= 0]
+    return pd.Series(_categorical(codes[codes >= 0], spellings), name=column.name)
 
 
 @dataclass

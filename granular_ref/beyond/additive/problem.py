@@ -1,103 +1,128 @@
-"""Training rows as the steps of an axis for each promising column."""
+"""Training rows, and the search for terms on all or some of them."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from granular_ref._support.arrays import Array, block_diagonal, spread_rows
+from granular_ref._support.arrays import Array, spread_rows
 from granular_ref._support.dependence import dependence, few_that_matter
 from granular_ref._support.scaling import Scaling
-from granular_ref.beyond.additive.axes import Axis
-from granular_ref.beyond.blocks import Blocks
-from granular_ref.beyond.caution import FOLLOWED
+from granular_ref.beyond.additive import terms
+from granular_ref.beyond.additive.axis import Axis
+from granular_ref.beyond.additive.intercepts import Intercepts
+from granular_ref.beyond.additive.penalised import Posterior
+from granular_ref.beyond.additive.search import Search, possible_codes
+from granular_ref.beyond.additive.terms import Term
+from granular_ref.beyond.blocks import block_labels
+from granular_ref.beyond.likelihood import Likelihood, best_scale, likelihoods
 from granular_ref.beyond.outliers import fences
 from granular_ref.columns import Encoding
 from granular_ref.models.training import Training
 
-MOST_AXES = 24  # the columns that are searched
-BY_LINEAR_SEARCH = 16  # of those, at the most; the others come by their own curves
-SCREENED_ROWS = 4000
-RIDGE = 1.0  # in the linear model that sorts each category's levels
+CANDIDATES = 24  # the columns that are tried at once, unless more rules are allowed
+TRIAL_ROWS = 2000  # on which the scale is chosen
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Settings:
+    """What the user has asked of the rules."""
+
+    max_rules: int
+    directions: Mapping[int, int]  # +1 or -1, for the columns where that is known
+
+
 class Problem:
-    """Rows, their steps, and a standardised target."""
+    """Training rows, on any of which the terms can be searched."""
 
-    X: Array
-    encoding: Encoding
-    axes: list[Axis]
-    steps: Array  # (steps, n)
-    multiplies: bool  # whether the target is the logarithm of the user's
-    target: Array
-    scaling: Scaling
-    blocks: Blocks | None
+    def __init__(self, data: Training, encoding: Encoding, settings: Settings) -> None:
+        self.data = data
+        self.encoding = encoding
+        self.settings = settings
+        self.blocks = block_labels(data)
+        self.terms: dict[int, Term] = {}
 
-    @classmethod
-    def of(
-        cls, data: Training, encoding: Encoding, like: "Problem | None" = None
-    ) -> "Problem":
-        """The problem of some rows. One `like` it lends its scale and its round points."""
-        multiplies = bool(like and like.multiplies)
-        target, scaling = _standardised(data.y, multiplies)
-        lent = {axis.column: axis for axis in like.axes} if like else {}
-        axes = _axes(data.X, encoding, target, lent)
-        steps = [axis.all_steps(data.X, encoding) for axis in axes]
-        stacked = np.vstack([np.empty((0, len(target))), *steps])
-        blocks = Blocks.of(data, target)
-        return cls(data.X, encoding, axes, stacked, multiplies, target, scaling, blocks)
+    def term(self, j: int) -> Term:
+        """A column's term. It never looks at the targets, so every fold shares it."""
+        if j not in self.terms:
+            self.terms[j] = terms.of_column(j, self.data.X, self.encoding)
+        return self.terms[j]
 
-    def in_percentages(self, y: Array) -> "Problem":
-        """The same problem, for the logarithm of the positive targets y."""
-        target, scaling = _standardised(y, multiplies=True)
-        return replace(self, multiplies=True, target=target, scaling=scaling)
+    def intercepts(self, rows: Array) -> Intercepts | None:
+        """Those of the groups among some rows."""
+        if self.blocks is None:
+            return None
+        return Intercepts(np.unique(self.blocks[rows], return_inverse=True)[1])
 
-    @cached_property
-    def roughness(self) -> Array:
-        """That of all the axes, as one matrix on their steps."""
-        return block_diagonal([axis.roughness for axis in self.axes])
-
-
-def _standardised(y: Array, multiplies: bool) -> tuple[Array, Scaling]:
-    told = np.log(y) if multiplies else y
-    scaling = Scaling.standardising(told[:, None])
-    return scaling.apply(told), scaling
-
-
-def _axes(X: Array, encoding: Encoding, y: Array, lent: dict[int, Axis]) -> list[Axis]:
-    """An axis for each of the most promising columns."""
-    columns = [j for j, column in enumerate(encoding.columns) if len(column.usual)]
-    if len(columns) > MOST_AXES or not encoding.numeric.all():
-        tame = X.clip(*fences(X))
-        scaling = Scaling.standardising(tame)
-        inputs = scaling.apply(tame)
-        gram = inputs.T @ inputs + RIDGE * np.eye(X.shape[1])
-        slopes = np.linalg.solve(gram, inputs.T @ y) * scaling.factor
-        columns = (
-            columns if len(columns) <= MOST_AXES else _screened(inputs, y, encoding)
+    def search(self, likelihood: Likelihood, rows: Array) -> Search:
+        """The terms that these rows support."""
+        singles = [self.term(j).take(rows) for j in self._candidates(rows)]
+        singles = [term for term in singles if np.ptp(term.design, axis=1).any()]
+        X = self.data.X[rows]
+        return Search(
+            likelihood,
+            singles,
+            X,
+            self.encoding,
+            self.intercepts(rows),
+            self.settings.directions,
         )
-    axes = []
-    for j in columns:
-        column = encoding.columns[j]
-        span = encoding.spans[j]
-        if column.levels:
-            effects = column.codebook @ slopes[span]
-            axes.append(Axis.of_levels(j, effects, column.level_counts(X[:, span])))
-        elif j in lent:
-            axes.append(lent[j])
-        elif column.name == encoding.clock:
-            axes.append(Axis.of_time(j, column, X[:, span], FOLLOWED))
-        else:
-            axes.append(Axis.of_numbers(j, column, X[:, span]))
-    return [axis for axis in axes if len(axis.ramps)]
+
+    def best(self) -> Posterior:
+        """The search on all the rows, on the scale that the evidence is for."""
+        y = self.data.y
+        options = likelihoods(y)
+        trial = (
+            spread_rows(len(y), TRIAL_ROWS) if len(options) > 1 else np.arange(len(y))
+        )
+        chosen = best_scale(
+            [option.take(trial) for option in options],
+            lambda likelihood: self.search(likelihood, trial),
+        ).posterior
+        if len(trial) == len(y):
+            return chosen
+        return self.search(chosen.likelihood.of(y), np.arange(len(y))).posterior
+
+    def _candidates(self, rows: Array) -> list[int]:
+        """All the columns; or of many, those that a linear search takes and the next best."""
+        encoding = self.encoding
+        most = max(CANDIDATES, self.settings.max_rules)
+        columns = [j for j, column in enumerate(encoding.columns) if len(column.usual)]
+        if len(columns) <= most:
+            return columns
+        X = self.data.X[rows]
+        table = np.column_stack([X.clip(*fences(X)), self.data.y[rows]])
+        table = Scaling.standardising(table).apply(table)
+        inputs, y = table[:, :-1], table[:, -1]
+        first = few_that_matter(inputs.T, y)
+        left = (
+            y - inputs[:, first] @ np.linalg.lstsq(inputs[:, first], y, rcond=None)[0]
+        )
+        ranked = [*first, *np.argsort(-dependence(inputs, left), kind="stable")]
+        found = np.searchsorted([span.stop for span in encoding.spans], ranked, "right")
+        return list(dict.fromkeys(found.tolist()))[:most]
 
 
-def _screened(inputs: Array, y: Array, encoding: Encoding) -> list[int]:
-    """The columns that a linear search takes, and then those best by their own curve."""
-    rows = spread_rows(len(y), SCREENED_ROWS)
-    first = few_that_matter(inputs[rows].T, y[rows])[:BY_LINEAR_SEARCH]
-    left = y - inputs[:, first] @ np.linalg.lstsq(inputs[:, first], y, rcond=None)[0]
-    ranked = [*first, *np.argsort(-dependence(inputs, left), kind="stable")]
-    columns = np.searchsorted([span.stop for span in encoding.spans], ranked, "right")
-    return list(dict.fromkeys(columns.tolist()))[:MOST_AXES]
+def with_codes(encoding: Encoding, axes: Iterable[Axis]) -> Encoding:
+    """An encoding that tells which columns these axes read as codes."""
+    columns = list(encoding.columns)
+    for axis in axes:
+        if axis.is_codes:
+            columns[axis.column] = columns[axis.column].as_codes(axis.points)
+    return replace(encoding, columns=columns)
+
+
+def find_codes(data: Training, encoding: Encoding) -> Encoding:
+    """For another model: the encoding, with the columns that this search reads as codes."""
+    if all(
+        possible_codes(j, data.X, encoding) is None
+        for j in range(len(encoding.columns))
+    ):
+        return encoding
+    rows = spread_rows(len(data.y), TRIAL_ROWS)
+    problem = Problem(data, encoding, Settings(CANDIDATES, {}))
+    found = problem.search(likelihoods(data.y)[0].take(rows), rows).posterior.variances
+    columns = {axis.column for term in found for axis in term.axes if axis.is_codes}
+    return with_codes(
+        encoding, (terms.codes_axis(j, data.X, encoding) for j in columns)
+    )

@@ -1,43 +1,57 @@
-"""Round numbers for a sum of rules. The model then answers by these, and no others."""
+"""Round numbers for the rules. The model then answers by these, and no others."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from granular_ref._support.arrays import Array
-from granular_ref.beyond.additive.scorecard import Sum
+from granular_ref._support.arrays import Array, map_chunks
+from granular_ref.beyond.additive.scorecard import Sum, Table, values_at
+from granular_ref.beyond.likelihood import Likelihood
+from granular_ref.columns import Encoding
+from granular_ref.models.training import Training
 from granular_ref.rules.numbers import round_to
 
-NOISE_SHARE = 0.2  # values are rounded to no more than this share of the typical error
-PERCENT = 100
+FINEST = (
+    1e-4  # of the target's deviation, or of a factor: what an exact law is rounded to
+)
 
 
-def rounded_sum(exact: Sum, noise: float, multiplies: bool) -> Sum:
-    """Round a sum of rules for the target, or for its logarithm if it `multiplies`."""
-    step = NOISE_SHARE * noise
+def rounded_sum(
+    tables: list[Table],
+    step: float,
+    likelihood: Likelihood,
+    data: Training,
+    encoding: Encoding,
+) -> Sum:
+    """Tables on the scale of η in the user's units, each rounded to its least standard error.
 
-    def tidy(values: Array) -> Array:
-        if not multiplies:
-            return np.array([round_to(value, step) for value in values])
-        changes = [
-            round_to(PERCENT * np.expm1(v), PERCENT * step * min(np.exp(v), 1))
-            for v in values
-        ]
-        return np.log1p(np.array(changes) / PERCENT)
+    The base then makes the answers for these rows add up to their targets. It is rounded to
+    `step`, on the scale of η.
+    """
+    link = likelihood.link
+    unit = likelihood.unit if link == "identity" else 1.0
+    step = max(step, FINEST) * unit
 
-    curves = [
-        replace(
-            curve, values=tidy(curve.values), gap=float(tidy(np.array([curve.gap]))[0])
-        )
-        for curve in exact.curves
-    ]
-    pairs = [replace(pair, values=tidy(pair.values)) for pair in exact.pairs]
-    base = float(np.exp(exact.base)) if multiplies else exact.base
-    return Sum(
-        multiplies, round_to(base, step * base if multiplies else step), curves, pairs
-    )
+    def tidy(table: Table) -> Table:
+        errors = unit * np.asarray(table.errors)
+        step = max(errors.min(), FINEST * unit)
+        if link == "log":
+            values = np.log(to_share(np.exp(table.values), step))
+        else:
+            values = np.vectorize(round_to)(unit * table.values, step)
+        return replace(table, values=values, errors=errors)
+
+    def total(X: Array) -> Array:
+        return values_at(tables, X, encoding).sum(axis=0)[:, None] / unit
+
+    tables = [table for table in map(tidy, tables) if np.ptp(table.values)]
+    eta = likelihood.of(data.y).offset_for(map_chunks(total, data.X, 1)[:, 0])
+    if link == "log":
+        return Sum(link, float(to_share(likelihood.modes(np.array(eta)), step)), tables)
+    base = eta if link == "logit" else likelihood.offset + unit * eta
+    return Sum(link, round_to(base, step), tables)
 
 
-def significant(values: Array, figures: int = 2) -> Array:
-    """Positive values, to so many significant figures."""
-    return np.array([round_to(value, value / 10 ** (figures - 1)) for value in values])
+def to_share(values: Array, share: float) -> Array:
+    """Positive values, each rounded to at most this share of itself."""
+    return np.vectorize(round_to)(values, share * values)

@@ -1,106 +1,92 @@
 """The fitted additive model: the very numbers that it prints."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from granular_ref._support.arrays import Array
+from granular_ref.beyond.additive.axis import Axis
+from granular_ref.beyond.likelihood import chance_granules, mean_of
 from granular_ref.columns import Encoding
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
-    """(A1): a value for each value of one column.
+class Table:
+    """(A1): a rule. It is a curve on one input, or a table on two."""
 
-    On a number it is mgfm (7) with triangular contexts on that input, whose peaks are
-    `points`: a broken line, level beyond its ends. On a category it is a value per level.
-    """
+    axes: list[Axis]
+    values: Array  # (cells of the first axis, cells of the second or 1)
+    errors: Array | None = None  # the standard error of each value
+    rows: Array | None = None  # the training rows' degrees in each cell, added up
 
-    column: int
-    points: Array  # empty for a category
-    values: Array
-    gap: float = 0.0  # the value where the number is missing
+    @property
+    def columns(self) -> list[int]:
+        """The positions of its inputs among the user's columns."""
+        return [axis.column for axis in self.axes]
 
-    def at(self, X: Array, encoding: Encoding) -> Array:
-        """Its value at each row. An unknown category gets the mean over the levels."""
-        column = encoding.columns[self.column]
-        inputs = X[:, encoding.spans[self.column]]
-        if len(column.levels) == 2:
-            return self.values[0] + inputs[:, 0] * (self.values[1] - self.values[0])
-        if column.levels:
-            return inputs @ self.values
-        line = np.interp(inputs[:, 0], self.points, self.values)
-        return np.where(inputs[:, 1], self.gap, line) if column.has_gaps else line
-
-    def negated(self) -> "Curve":
-        """For a condition, whose values are degrees from 0 to 1: its opposite."""
-        return Curve(self.column, self.points, 1 - self.values, 1 - self.gap)
-
-
-@dataclass(frozen=True, eq=False)
-class Pair:
-    """(A2): a rule on two conditions. Over the training rows, neither alone has an effect."""
-
-    first: Curve
-    second: Curve
-    values: Array  # for both, only the first, only the second, and neither
+    def counted(self, X: Array, encoding: Encoding) -> "Table":
+        """The same table, with these rows counted into its cells."""
+        first, second, *_ = (
+            *(a.degrees(X, encoding) for a in self.axes),
+            np.ones((len(X), 1)),
+        )
+        return replace(self, rows=first.T @ second)
 
     def at(self, X: Array, encoding: Encoding) -> Array:
         """Its value at each row."""
-        a = self.first.at(X, encoding)
-        b = self.second.at(X, encoding)
-        return self.values @ [a * b, a * (1 - b), (1 - a) * b, (1 - a) * (1 - b)]
+        first, *second = self.axes
+        blended = first.blend(self.values, X, encoding)
+        if not second:
+            return blended[:, 0]
+        return np.einsum("nb,nb->n", blended, second[0].degrees(X, encoding))
 
 
-@dataclass(frozen=True, eq=False)
-class Widths:
-    """(A4): two spreads that follow the mode, times a factor under each of a few conditions."""
-
-    modes: Array
-    below: Array  # at each of those modes; a share of the mode if the model multiplies
-    above: Array
-    conditions: list[Curve]
-    factors: Array
-
-    def at(self, mode: Array, X: Array, encoding: Encoding) -> Array:
-        """The two spreads of each row, shape (2, n)."""
-        sides = np.array(
-            [np.interp(mode, self.modes, s) for s in (self.below, self.above)]
-        )
-        for condition, factor in zip(self.conditions, self.factors):
-            sides *= factor ** condition.at(X, encoding)
-        return sides
+def values_at(tables: list[Table], X: Array, encoding: Encoding) -> Array:
+    """Each table's value at each row, shape (tables, n)."""
+    found = [table.at(X, encoding) for table in tables]
+    return np.reshape(found, (len(tables), len(X)))
 
 
 @dataclass(frozen=True, eq=False)
 class Sum:
-    """(A3): a base, plus the rules' values; in logarithms if the model multiplies."""
+    """(A2): a base and the rules, which add up on the scale of a link."""
 
-    multiplies: bool
-    base: float
-    curves: list[Curve]
-    pairs: list[Pair]
-
-    def terms(self, X: Array, encoding: Encoding) -> Array:
-        """Each rule's value at each row, shape (rules, n)."""
-        rules: list[Curve | Pair] = [*self.curves, *self.pairs]
-        return np.reshape(
-            [rule.at(X, encoding) for rule in rules], (len(rules), len(X))
-        )
+    link: str
+    base: float  # a factor, if the link is "log"
+    tables: list[Table]
 
     def modes(self, X: Array, encoding: Encoding) -> Array:
         """The mode of each row, before any limit."""
-        return self.from_total(self.terms(X, encoding).sum(axis=0))
+        return self.from_total(values_at(self.tables, X, encoding).sum(axis=0))
 
     def from_total(self, total: Array) -> Array:
-        """The mode, where the rules' values add up to this."""
-        return self.base * np.exp(total) if self.multiplies else self.base + total
+        """The mode, or the chance, where the rules' values add up to this."""
+        if self.link == "log":
+            return self.base * np.exp(total)
+        return mean_of(self.base + total, self.link)
 
-    def reach(self) -> Array:
-        """A bound on the least and the greatest mode."""
-        values = [np.append(c.values, c.gap) for c in self.curves]
-        values += [pair.values for pair in self.pairs]
-        return self.from_total(np.array([sum(map(min, values)), sum(map(max, values))]))
+    def can_pass(self, limits: Array) -> bool:
+        """Whether some row's mode could lie beyond these limits."""
+        ends = [[table.values.min(), table.values.max()] for table in self.tables]
+        reach = self.from_total(np.reshape(ends, (-1, 2)).sum(axis=0))
+        return self.link != "logit" and bool((reach != reach.clip(*limits)).any())
+
+
+@dataclass(frozen=True, eq=False)
+class Widths:
+    """How far the interval reaches below and above a mode."""
+
+    modes: Array
+    below: Array  # at each of those modes; in log-odds for a chance
+    above: Array
+    relative: bool  # whether those are shares of the mode
+    factors: list[Table]  # the logarithms of what both are multiplied by
+
+    def at(self, mode: Array, X: Array, encoding: Encoding) -> Array:
+        """The two spreads of each row, shape (2, n)."""
+        sides = [np.interp(mode, self.modes, own) for own in (self.below, self.above)]
+        factor = np.exp(values_at(self.factors, X, encoding).sum(axis=0))
+        return np.array(sides) * (factor * mode if self.relative else factor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,31 +94,61 @@ class Scorecard(Sum):
     """All that the additive model has learned."""
 
     widths: Widths
-    limits: Array  # (2,): every corner is held between these
-    terms_of: list[list[str]]  # for each curve, the fuzzy term of each point, or ""
-    two_valued: list[int]  # the columns of numbers that had only two
+    limits: (
+        Array  # (2,): every corner is held between these; for chances, the two outcomes
+    )
+    left_out: list[int]  # the columns with a clear effect that have no rule
 
     @property
     def is_limited(self) -> bool:
         """Whether the limits can change a mode, and so make a rule of their own."""
-        return bool((self.reach() != self.reach().clip(*self.limits)).any())
+        return self.can_pass(self.limits)
+
+    def mode_at(self, total: Array) -> Array:
+        """The answer, where the rules' values add up to this."""
+        low, high = self.limits
+        found = self.from_total(total)
+        return (low + (high - low) * found if self.link == "logit" else found).clip(
+            low, high
+        )
 
     def granules(self, X: Array, encoding: Encoding) -> Array:
         """The granule of each row, shape (n, 3)."""
-        mode = self.modes(X, encoding).clip(*self.limits)
-        below, above = self.widths.at(mode, X, encoding) * (
-            mode if self.multiplies else 1
-        )
+        total = values_at(self.tables, X, encoding).sum(axis=0)
+        mode = self.from_total(total)
+        if self.link == "logit":
+            below, above = self.widths.at(mode, X, encoding)
+            return chance_granules(self.base + total, below, above, self.limits)
+        mode = mode.clip(*self.limits)
+        below, above = self.widths.at(mode, X, encoding)
         Y = np.array([mode - below, mode, mode + above])
         return Y.clip(*self.limits, out=Y).T
 
+    def shares(self, X: Array, encoding: Encoding) -> Array:
+        """Each column's part in the sum of the rules, shape (columns, n).
+
+        The two inputs of a table share its value as Shapley would: each gets half, and half
+        of what it alone tells beyond what the other alone does.
+        """
+        shares = np.zeros((len(encoding.columns), len(X)))
+        for table in self.tables:
+            shares[table.columns] += table.at(X, encoding) / len(table.axes)
+            if len(table.axes) == 2 and table.rows is not None:
+                a, b = table.rows.sum(axis=1), table.rows.sum(axis=0)
+                alone = table.values @ b / b.sum(), a @ table.values / a.sum()
+                first, second = (
+                    axis.blend(own[:, None], X, encoding)[:, 0]
+                    for axis, own in zip(table.axes, alone)
+                )
+                shares[table.columns] += np.outer([0.5, -0.5], first - second)
+        return shares
+
     def contributions(self, X: Array, encoding: Encoding) -> Array:
         """Each rule's value at each row, with the limit's last; shape (n, rules)."""
-        terms = self.terms(X, encoding)
+        values = values_at(self.tables, X, encoding)
         if not self.is_limited:
-            return terms.T
-        free = self.from_total(terms.sum(axis=0))
+            return values.T
+        free = self.from_total(values.sum(axis=0))
         held = free.clip(*self.limits)
-        return np.vstack(
-            [terms, np.log(held / free) if self.multiplies else held - free]
-        ).T
+        limit = np.log(held / free) if self.link == "log" else held - free
+        return np.vstack([values, limit]).T

@@ -1,150 +1,173 @@
-"""Pick ramps and pairs one by one, by least squares, while each earns its place."""
+"""Which terms the model keeps: those that add more than their price to the evidence."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Collection, Iterator
+from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
 
-from granular_ref._support.arrays import Array, block_diagonal
-from granular_ref.beyond.additive.axes import NARROWEST, Axis
+from granular_ref._support.arrays import Array
+from granular_ref.beyond.additive import evidence, penalised, terms
+from granular_ref.beyond.additive.axis import Axis
+from granular_ref.beyond.additive.intercepts import Intercepts
+from granular_ref.beyond.additive.penalised import ROUNDS, Variances
+from granular_ref.beyond.additive.terms import Term
+from granular_ref.beyond.likelihood import Likelihood
+from granular_ref.columns import Encoding
+from granular_ref.columns.column import LEAST_ROWS, MAX_LEVELS
 
-MOST_POINTS = 5
-MOST_GROUPS = 7  # of a category's levels
-MOST_PAIRS = 8
-MOST_ROUNDS = 200
-LEAST_VARIANCE = 1e-6  # of the target's
-DEPENDENT = 1e-6  # a ramp with less of its own than this share adds nothing new
+#: In log evidence: the price of each variance of an input's term, since it is chosen to fit.
+VARIANCE_PRICE = 0.5
+CODES_EVIDENCE = 10.0  # that a value for each whole number must have against no effect
+#: For each row of data, and each line that a table has beyond a curve's one.
+LINE_PRICE = 0.005
+USUAL_LINES = 4  # that a number adds, once it is simplified
+PROMISE = 0.3  # of its price, a table must earn by a quick guess in order to be tried
 
 
-@dataclass(frozen=True)
-class Prices:
-    """What each thing must earn, in units of twice the log likelihood."""
+def possible_codes(j: int, X: Array, encoding: Encoding) -> Array | None:
+    """Each row's level, if a column could be codes: whole numbers that recur."""
+    column = encoding.columns[j]
+    inputs = X[:, encoding.spans[j]]
+    if column.kind != "number" or column.name == encoding.clock or (inputs % 1).any():
+        return None
+    x = np.where(inputs[:, 1:].any(axis=1), np.nan, inputs[:, 0])
+    values, levels = np.unique(x, return_inverse=True)
+    most = min(MAX_LEVELS, len(x) / LEAST_ROWS)
+    return levels if 2 < len(values) - column.has_gaps <= most else None
 
-    column: float  # on top of its first ramp
-    level: float  # likewise, for each level of a category, as they were sorted to fit
-    ramp: float
-    point: float
+
+def _lines(axis: Axis, encoding: Encoding) -> int:
+    """About how many lines a table gains by having this axis down its side."""
+    return min(axis.size(encoding) - 1, USUAL_LINES)
 
 
 class Search:
-    """A choice among all the ramps of some axes, and some pairs.
-
-    `gram` holds the weighted sums of products of the axes' steps, the pairs, and last the
-    target, each less its mean.
-    """
+    """Fits every input, reads some as codes, drops the weak ones, and adds tables."""
 
     def __init__(
         self,
-        axes: list[Axis],
-        gram: Array,
-        n: int,
-        prices: Prices,
-        pair_prices: Array,
-        most_rules: int,
+        likelihood: Likelihood,
+        singles: list[Term],
+        X: Array,
+        encoding: Encoding,
+        intercepts: Intercepts | None,
+        ordered: Collection[int] = (),
     ) -> None:
-        self.axes = axes
-        self.n = n
-        self.prices = prices
-        self.pair_prices = pair_prices
-        self.most_rules = most_rules
-        blocks = [*(axis.all_rises for axis in axes), np.eye(len(pair_prices))]
-        self.shapes = block_diagonal(blocks)  # each candidate's steps
-        self.starts = np.cumsum([0, *map(len, blocks)]).tolist()
-        self.owner = np.repeat(np.arange(len(blocks)), np.diff(self.starts)).tolist()
-        rows = np.split(gram[:-1], np.cumsum([block.shape[1] for block in blocks[:-1]]))
-        products = np.vstack([block @ own for block, own in zip(blocks, rows)])
-        self.products = products[:, :-1]
-        self.targets = products[:, -1]
-        self.sizes = np.einsum("ij,ij->i", self.products, self.shapes)
-        self.total = gram[-1, -1]
-        self._overlaps: dict[int, Array] = {}
+        self.singles = list(singles)  # a term for each column that may have a rule
+        self.X = X
+        self.ordered = ordered  # the columns that cannot be codes
+        self.encoding = encoding
+        first = {
+            term: np.full(term.parts.shape[1], 1 / len(singles)) for term in singles
+        }
+        start = likelihood.start()
+        self.posterior = penalised.fit(likelihood, first, intercepts, start, ROUNDS)
+        self._try_codes()
+        self._prune()
+        size = -1
+        while size < (size := len(self.posterior.variances)):
+            self._add_tables()
+        empty = self.posterior.refitted({}, ROUNDS)
+        if self.evidence() < empty.evidence():
+            self.posterior = empty
 
-    def run(self, chosen: list[int], revisions: int) -> list[int]:
-        """From these candidates, add the best, and swap or drop any that no longer earn."""
-        chosen = list(chosen)
-        for _ in range(MOST_ROUNDS):
-            profit = self._profits(chosen)
-            if profit.max(initial=0) > 0:
-                chosen.append(int(profit.argmax()))
-            elif (revisions := revisions - 1) < 0 or not self._revise(chosen):
+    def evidence(self) -> float:
+        """(A4), less the prices of the terms."""
+        kept: dict[Term, Array] = {}
+        paid = 0.0
+        for term, variances in self.posterior.variances.items():
+            kept[term] = variances
+            paid += self._price(term, kept)
+        return self.posterior.evidence() - paid
+
+    def _price(self, term: Term, kept: Variances) -> float:
+        if len(term.axes) == 2:
+            return self._table_price(
+                min(_lines(axis, self.encoding) for axis in term.axes)
+            )
+        if any(term.columns < other.columns for other in kept):
+            return -np.inf
+        return self._input_price(term, sum(len(other.axes) == 1 for other in kept))
+
+    def _input_price(self, term: Term, k: int) -> float:
+        """That of the k-th input, if every number of inputs is as likely beforehand."""
+        left = len(self.encoding.columns) - k + 1
+        return np.log(max(left / k, 1)) + VARIANCE_PRICE * term.parts.shape[1]
+
+    def _table_price(self, lines: Any) -> Any:
+        return 2 * np.log(len(self.encoding.columns)) + LINE_PRICE * len(self.X) * lines
+
+    def _prune(self) -> None:
+        while True:
+            kept = evidence.worth_keeping(self.posterior, self._price)
+            if len(kept) == len(self.posterior.variances):
+                return
+            self.posterior = self.posterior.refitted(kept)
+
+    def _try_codes(self) -> None:
+        for place, curve in enumerate(self.singles):
+            (j,) = curve.columns
+            levels = possible_codes(j, self.X, self.encoding)
+            if levels is None or j in self.ordered:
+                continue
+            gain, lost, variance = evidence.of_levels_for_curve(
+                self.posterior, curve, levels
+            )
+            if gain < max(lost, CODES_EVIDENCE):
+                continue
+            codes = terms.of_codes(j, self.X, self.encoding)
+            swapped = dict(self.posterior.variances)
+            swapped[codes] = variance.repeat(codes.parts.shape[1])
+            del swapped[curve]
+            other = self.posterior.refitted(swapped, ROUNDS)
+            if other.evidence() > self.posterior.evidence():
+                self.posterior = other
+                self.singles[place] = codes
+
+    def _add_tables(self) -> None:
+        """Add the best tables that have no input in common."""
+        added = dict(self.posterior.variances)
+        for _, variance, *parts in sorted(self._tables(), key=lambda own: -own[0]):
+            if not any(
+                len(term.axes) == 2 and term.columns & parts[-1].columns
+                for term in added
+            ):
+                for term in parts:
+                    added.setdefault(term, variance.repeat(term.parts.shape[1]))
+        if len(added) > len(self.posterior.variances):
+            self.posterior = self.posterior.refitted(added, ROUNDS - 1)
+            self._prune()
+
+    def _tables(self) -> Iterator[tuple[float, Array, Term, Term, Term]]:
+        """Each table that would pay: its profit, its variance, its two inputs and itself."""
+        kept = self.posterior.variances
+        taken = {j for term in kept if len(term.axes) == 2 for j in term.columns}
+        taken |= {
+            j
+            for j, name in enumerate(self.encoding.names)
+            if name == self.encoding.clock
+        }
+        free = [term for term in self.singles if not term.columns & taken]
+        if len(free) < 2:
+            return
+        entry = np.array(
+            [
+                (term not in kept) * self._input_price(term, len(kept) + 1)
+                for term in free
+            ]
+        )
+        lines = [_lines(term.axes[0], self.encoding) for term in free]
+        prices = (
+            self._table_price(np.minimum.outer(lines, lines)) + entry + entry[:, None]
+        )
+        promise = np.triu(evidence.of_all_pairs(self.posterior, free) / prices, 1)
+        for place in np.argsort(-promise, axis=None, kind="stable")[: len(free)]:
+            a, b = divmod(place, len(free))
+            if promise[a, b] < PROMISE:
                 break
-        return chosen
-
-    def weights(self, chosen: list[int]) -> Array:
-        """The least-squares weight of each step and pair."""
-        gram = self.shapes[chosen] @ self.products[chosen].T
-        return (
-            np.linalg.lstsq(gram, self.targets[chosen], rcond=None)[0]
-            @ self.shapes[chosen]
-        )
-
-    def _revise(self, chosen: list[int]) -> bool:
-        """Put each in turn to the test against all others, and against nothing."""
-        before = set(chosen)
-        for old in list(chosen):
-            chosen.remove(old)
-            profit = self._profits(chosen)
-            profit[old] *= 1 + DEPENDENT  # so that equals do not swap for ever
-            if profit.max() > 0:
-                chosen.append(int(profit.argmax()))
-        return set(chosen) != before
-
-    def _profits(self, chosen: list[int]) -> Array:
-        """What each candidate would earn beside the chosen ones, less its cost."""
-        sizes, targets, error = self.sizes, self.targets, self.total
-        if chosen:
-            overlaps = np.array(list(map(self._overlap, chosen)))
-            factor, _ = lapack.dpotrf(overlaps[:, chosen], lower=True)
-            inverse, _ = lapack.dtrtri(factor, lower=True)
-            shared = inverse @ overlaps
-            explained = inverse @ self.targets[chosen]
-            sizes = sizes - np.einsum("ij,ij->j", shared, shared)
-            targets = targets - explained @ shared
-            error = error - explained @ explained
-        new = sizes > DEPENDENT * self.sizes
-        saved = np.divide(targets**2, sizes, out=np.zeros(len(sizes)), where=new)
-        least = LEAST_VARIANCE * self.total
-        left = (error - saved).clip(0) + least
-        earned = (self.n - len(chosen) - 2) * np.log((max(error, 0) + least) / left)
-        return np.where(new, earned - self._cost(chosen), -np.inf)
-
-    def _overlap(self, candidate: int) -> Array:
-        if candidate not in self._overlaps:
-            self._overlaps[candidate] = self.products @ self.shapes[candidate]
-        return self._overlaps[candidate]
-
-    def _cost(self, chosen: list[int]) -> Array:
-        """The price of each candidate, or infinity if the limits forbid it."""
-        by_owner: list[list[int]] = [[] for _ in self.starts[1:]]
-        for candidate in sorted(chosen):
-            owner = self.owner[candidate]
-            by_owner[owner].append(candidate - self.starts[owner])
-        *by_axis, pairs = by_owner
-        full = sum(map(bool, by_axis)) + len(pairs) >= self.most_rules
-        costs = [
-            ramp_costs(axis, tuple(own), self.prices)
-            + (np.inf if full and not own else 0)
-            for axis, own in zip(self.axes, by_axis)
-        ]
-        closed = full or len(pairs) >= MOST_PAIRS
-        return np.concatenate([*costs, self.pair_prices + (np.inf if closed else 0)])
-
-
-@lru_cache(maxsize=2048)
-def ramp_costs(axis: Axis, taken: tuple[int, ...], prices: Prices) -> Array:
-    """The price of each of an axis's ramps, where it already has those `taken`."""
-    cost = prices.ramp + (0 if taken else prices.column)
-    if axis.is_category:
-        cost += prices.point + (0 if taken else prices.level * (len(axis.points) - 2))
-        return np.full(
-            len(axis.ramps), cost if len(taken) + 1 < MOST_GROUPS else np.inf
-        )
-    used = list({*axis.ramps[list(taken)].flat} - {-1})
-    gaps = np.abs(axis.places[:, None] - axis.places[used]).min(axis=1, initial=np.inf)
-    gaps = np.append(gaps, 0)[axis.ramps]  # the last stands for the ramp of the missing
-    fresh = gaps > 0
-    crowded = (fresh & (gaps < NARROWEST)).any(axis=1)
-    allowed = ~crowded & (len(used) + fresh.sum(axis=1) <= MOST_POINTS)
-    inner = fresh & (axis.ramps > 0) & (axis.ramps < len(axis.places) - 1)
-    return np.where(allowed, cost + prices.point * inner.sum(axis=1), np.inf)
+            if terms.level_count(free[a], free[b]) > MAX_LEVELS:
+                continue
+            table = terms.of_pair(free[a], free[b])
+            gain, robust_gain, variance = evidence.of_new_term(self.posterior, table)
+            if gain > prices[a, b] and robust_gain > self._table_price(0):
+                yield gain - prices[a, b], variance, free[a], free[b], table

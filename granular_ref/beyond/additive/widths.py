@@ -1,107 +1,129 @@
-"""(A4): the additive model's spreads, from its held-out errors."""
+"""(A7): the additive model's intervals, from its held-out errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from granular_ref._support.arrays import Array
-from granular_ref.beyond.additive.rounding import significant
-from granular_ref.beyond.additive.scorecard import Curve, Widths
-from granular_ref.beyond.spreads import Spreads, fit_spreads
+from granular_ref._support.dependence import few_that_matter
+from granular_ref.beyond.additive.axis import Axis
+from granular_ref.beyond.additive.rounding import to_share
+from granular_ref.beyond.additive.scorecard import Table, Widths, values_at
+from granular_ref.beyond.spreads import Errors, fit_spreads
 from granular_ref.columns import Encoding
-from granular_ref.rules.numbers import round_to
+from granular_ref.rules.numbers import outward, round_to
 
 RANKS = (0.02, 0.5, 0.98)  # of the modes at which the spreads are stated
-MOST_CONDITIONS = 3
-MODE_STEP = 0.05  # of their range, to which those modes are rounded
-#: The z² that a condition must show beyond twice the log of their number: on a column that
-#: the mode follows, and on any other.
-CHANCE = (4.0, 12.0)
-SMALL_ERROR = 0.2  # of the mean one, which is added before taking logarithms
 #: First penalties, as in `spreads.FIRST`. These few parameters may move more freely.
 FIRST = np.array([0.5, 50, 3, 20, 20])
-FIGURES = 3  # with two, rounding would move the coverage by up to 0.015
+FINENESS = (
+    0.01  # of a printed spread or factor; a tenth would move the coverage by 0.015
+)
+FACTOR_WEIGHT = (
+    0.5  # of the evidence for a factor, which is then rarely there by chance
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
     """Widths whose size is still open."""
 
-    modes: Array
-    spreads: Spreads
-    conditions: list[Curve]
-    factors: Array
-
-    def stretched(self, factor: float) -> Widths:
-        """The widths at this size, in round numbers."""
-        below, above = (
-            significant(side * factor, FIGURES) for side in self.spreads[:2]
-        )
-        return Widths(self.modes, below, above, self.conditions, self.factors)
-
-
-@dataclass(frozen=True, eq=False)
-class Candidates:
-    """The conditions that widths may follow, and the rows to try them on."""
-
-    conditions: list[Curve]
-    used: list[int]  # the columns that the mode follows
-    X: Array
+    widths: Widths
     encoding: Encoding
 
-    def degrees(self) -> Array:
-        """Of each condition at each row."""
-        found = [condition.at(self.X, self.encoding) for condition in self.conditions]
-        return np.reshape(found, (len(found), len(self.X)))
+    def sides(self, X: Array, answers: Array) -> Array:
+        """The left and right spreads, shape (2, n)."""
+        return self.widths.at(answers[:, 1], X, self.encoding)
 
-
-def fit_widths(
-    mode: Array, candidates: Candidates, errors: Array, worth: float, power: float
-) -> tuple[Shape, Array, Array]:
-    """The shape of these errors, its spreads (2, n) at their rows, and the rows' scores."""
-    step = np.ptp(mode) * MODE_STEP
-    modes = np.unique([round_to(value, step) for value in np.quantile(mode, RANKS)])
-    z = np.array([np.interp(mode, modes, own) for own in np.eye(len(modes))])
-    degrees = candidates.degrees()
-    chosen = _telling(z, degrees, errors, worth, candidates)
-
-    means = degrees[chosen].mean(axis=1)
-    scales = degrees[chosen].std(axis=1)
-    t = (degrees[chosen] - means[:, None]) / scales[:, None]
-    spreads, scores = fit_spreads(z, t, errors, worth, power, FIRST)
-
-    rates = spreads.growth / scales
-    common = means > 0.5  # each is worded as the exception
-    conditions = [candidates.conditions[c] for c in chosen]
-    conditions = [c.negated() if flip else c for c, flip in zip(conditions, common)]
-    level = np.exp(rates @ (common - means))
-    factors = significant(np.exp(np.where(common, -rates, rates)))
-    shape = Shape(modes, spreads.stretched(level), conditions, factors)
-    return shape, spreads.at(z, t), scores
-
-
-def _telling(
-    z: Array, degrees: Array, errors: Array, worth: float, candidates: Candidates
-) -> list[int]:
-    """The conditions, on different columns, that the errors' size follows beyond chance."""
-    columns = [condition.column for condition in candidates.conditions]
-    sizes = np.abs(errors)
-    sizes = np.log(sizes / sizes.mean() + SMALL_ERROR)
-    chosen: list[int] = []
-    while len(chosen) < min(MOST_CONDITIONS, len(set(columns))):
-        known = np.linalg.qr(np.vstack([z, degrees[chosen]]).T)[0]
-        left = sizes - known @ (known.T @ sizes)
-        new = degrees - (degrees @ known) @ known.T
-        room = np.einsum("cn,cn->c", new, new)
-        shown = (
-            worth
-            * (new @ left) ** 2
-            / room.clip(1)
-            / max(left.var(), np.finfo(float).eps)
+    def stretched(self, factor: float) -> Widths:
+        """The widths at this size, in round numbers. No more than all of a mode is taken off."""
+        widths = self.widths
+        below, above = (
+            to_share(side * factor, FINENESS) for side in (widths.below, widths.above)
         )
-        shown[np.isin(columns, [columns[c] for c in chosen])] = 0
-        shown -= np.where(np.isin(columns, candidates.used), *CHANCE)
-        if shown.max() < 2 * np.log(len(columns)):
-            break
-        chosen.append(int(shown.argmax()))
-    return chosen
+        return replace(
+            widths, below=below.clip(max=1) if widths.relative else below, above=above
+        )
+
+
+def _stated_at(modes: Array, at: Array) -> tuple[Array, Array]:
+    """Round marks among these modes, and the degree in each of the modes `at`."""
+    marks = np.quantile(modes, RANKS)
+    steps = np.minimum(np.ptp(marks) or np.inf, np.abs(marks)) / 10
+    marks = np.unique(np.vectorize(round_to)(marks, steps))
+    return marks, np.array([np.interp(at, marks, own) for own in np.eye(len(marks))])
+
+
+def of_chances(chances: Array, variances: Array, encoding: Encoding) -> Shape:
+    """Standard errors in log-odds, from each row's chance and the variance of its log-odds."""
+    marks, z = _stated_at(chances, chances)
+    errors = np.sqrt((z @ variances + variances.mean()) / (z.sum(axis=1) + 1))
+    return Shape(Widths(marks, errors, errors, False, []), encoding)
+
+
+def from_errors(
+    errors: Errors, modes: Array, relative: bool, encoding: Encoding
+) -> tuple[Shape, Array]:
+    """Spreads that follow the mode, times a factor for each input that they clearly follow.
+
+    `modes` are the finished model's, for the held-out rows.
+    """
+    if relative:
+        errors = errors._replace(values=errors.values / errors.modes)
+    marks, z = _stated_at(modes, errors.modes)
+    conditions = _conditions(errors.X, encoding)
+    degrees = values_at(conditions, errors.X, encoding)
+    chosen = _followed(z, degrees, errors)
+    means, deviations = degrees[chosen].mean(axis=1), degrees[chosen].std(axis=1)
+    t = (degrees[chosen] - means[:, None]) / deviations[:, None]
+    spreads, optimism = fit_spreads(z, t, errors, FIRST)
+
+    rates = spreads.growth / deviations
+    logs: dict[Axis, Array] = {}
+    for place, rate, mean in zip(chosen, rates, means):
+        (axis,) = conditions[place].axes
+        logs[axis] = logs.get(axis, 0) + rate * (conditions[place].values - mean)
+    least = np.exp(sum(own.min() for own in logs.values()))
+    factors = [
+        Table([axis], np.log(to_share(np.exp(own - own.min()), FINENESS)))
+        for axis, own in logs.items()
+    ]
+    widths = Widths(
+        marks, least * spreads.left, least * spreads.right, relative, factors
+    )
+    return Shape(widths, encoding), optimism
+
+
+def _conditions(X: Array, encoding: Encoding) -> list[Table]:
+    """Degrees from 0 to 1 that widths may follow: each level, and a ramp along each number."""
+    found = []
+    for j, (column, span) in enumerate(zip(encoding.columns, encoding.spans)):
+        if column.levels:
+            axis = Axis(j, np.empty(0))
+            found += [Table([axis], own[:, None]) for own in column.codebook.T]
+        elif (
+            column.kind != "category"
+            and column.name != encoding.clock
+            and not len(column.codes)
+        ):
+            x = column.given(X[:, span])
+            if not len(x) or not np.ptp(x):
+                continue
+            low, high = np.quantile(x, RANKS[::2], method="nearest")
+            if low == high:
+                continue
+            axis = Axis(j, np.array(outward(low, high, high - low, column.kind)))
+            cells = np.eye(axis.size(encoding))
+            found += [Table([axis], own[:, None]) for own in cells[1:]]
+    return found
+
+
+def _followed(z: Array, degrees: Array, errors: Errors) -> list[int]:
+    """The conditions that the errors' size follows beyond chance, given the mode."""
+    if not len(degrees):
+        return []
+    known = np.linalg.qr(z.T)[0]
+    sizes = np.sqrt(np.abs(errors.values) / np.abs(errors.values).mean())
+    table = np.vstack([degrees, sizes])
+    table -= table @ known @ known.T
+    return few_that_matter(table[:-1], table[-1], errors.weight * FACTOR_WEIGHT)

@@ -1,236 +1,206 @@
 """The additive model as it prints. Nothing of it is left unsaid."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
-from granular_ref._support.arrays import Array
-from granular_ref.beyond.additive.rounding import PERCENT
-from granular_ref.beyond.additive.scorecard import Curve, Pair, Scorecard, Sum
-from granular_ref.columns import Column, Encoding
+from granular_ref.beyond.additive.axis import Axis
+from granular_ref.beyond.additive.scorecard import Scorecard, Table
+from granular_ref.beyond.intervals import USUAL_LEVEL
+from granular_ref.columns import Encoding
 from granular_ref.columns.column import GAP
-from granular_ref.granules.contexts import labels
 from granular_ref.granules.triangular import Triangular
 from granular_ref.models.support import Support
-from granular_ref.rules.markup import one_line
-from granular_ref.rules.numbers import exact, value_words
+from granular_ref.rules import rule_table
+from granular_ref.rules.grid import Grid
+from granular_ref.rules.markup import some_of
 from granular_ref.rules.rule import Rule, Wording
 from granular_ref.rules.rule_list import Rules
+from granular_ref.rules.rule_table import RuleTable, Side, amount_words
 
-TERM_RANKS = np.array([0.0, 0.2, 0.5, 0.8, 1.0])  # of "very low" to "very high"
-MISNAMED = 0.25  # a point whose rank is further from its term's goes unnamed
-NAMED_VALUES = 12  # a column with fewer values is told by its values alone
-LISTED_LEVELS = 4  # a larger group, if it is the largest, is "any other"
-FIGURES = 10  # enough for a round number, and too few for what logarithms leave
-
-
-def term_names(points: Array, x: Array) -> list[str]:
-    """A different term for each point, by where it stands among the values x."""
-    if len(np.unique(x)) <= NAMED_VALUES:
-        return [""] * len(points)
-    ranks = np.array([(x < point).mean() + (x == point).mean() / 2 for point in points])
-    options = map(list, combinations(range(len(TERM_RANKS)), len(points)))
-    best = min(options, key=lambda terms: ((TERM_RANKS[terms] - ranks) ** 2).sum())
-    names = labels(len(TERM_RANKS))
-    return [
-        names[t] if abs(TERM_RANKS[t] - rank) <= MISNAMED else ""
-        for t, rank in zip(best, ranks)
-    ]
+OPERATIONS = {
+    "identity": rule_table.ADD,
+    "log": rule_table.MULTIPLY,
+    "logit": rule_table.ADD_LOG_ODDS,
+}
 
 
-@dataclass(frozen=True)
+def tidy(values: Any) -> Any:
+    """Round numbers again, after a logarithm has left its traces in their last digits."""
+    return np.vectorize(lambda value: float(f"{value:.12g}"))(values)
+
+
+@dataclass(frozen=True, eq=False)
 class Writer:
     """Puts one model's numbers into words."""
 
+    card: Scorecard
     encoding: Encoding
-    multiplies: bool
-    two_valued: Collection[int] = ()  # the columns of numbers that have only two
+    target: str
+    event: str  # what a chance is of
+    aim: str  # what the interval is set to cover
 
-    def printed(self, value: float) -> float:
-        """A rule's value as it prints: in the target's units, or in per cent."""
-        if not self.multiplies:
-            return float(value)
-        return float(f"{PERCENT * np.expm1(value):.{FIGURES}g}")
-
-    def change(self, value: float) -> str:
-        """A rule's value, with its sign."""
-        return exact(self.printed(value), "+") + "%" * self.multiplies
-
-    def curve(self, curve: Curve, terms: list[str]) -> str:
-        """What a rule says of one column."""
-        column = self.encoding.columns[curve.column]
-        if column.levels:
-            groups = _groups(column, curve.values)
-            return "; ".join(
-                f"{levels} {self.change(value)}" for value, levels in groups
+    def rules(self, span: float, support: Support, notes: list[str]) -> Rules:
+        """The base, a rule for each table and for the limits, the interval, and a key."""
+        card = self.card
+        rules: list[tuple[Triangular, Wording, RuleTable | None]] = []
+        for table in (self.table(own, card.link) for own in card.tables):
+            neutral = float(card.link == "log")
+            ends = sorted([table.values.min(), neutral, table.values.max()])
+            wording = Wording(table.name, "as its table says", "")
+            rules.append((Triangular(*ends), wording, table))
+        if card.is_limited:
+            premise = f"the result is {self._beyond()}"
+            wording = Wording(
+                premise, "it stops there", f"IF {premise} THEN it stops there"
             )
-        points = [value_words(point, column.kind) for point in curve.points]
-        places = [f"{t} ({p})" if t else f"at {p}" for t, p in zip(terms, points)]
-        if len(places) == 1:
-            places = ["given"]
-        parts = [
-            f"{place} {self.change(value)}"
-            for place, value in zip(places, curve.values)
-        ]
-        return "; ".join(parts + [f"{GAP} {self.change(curve.gap)}"] * column.has_gaps)
-
-    def condition(self, condition: Curve) -> str:
-        """A ramp from false to true."""
-        column = self.encoding.columns[condition.column]
-        if column.levels:
-            true = [
-                level
-                for level, degree in zip(column.levels, condition.values)
-                if degree
-            ]
-            false = [level for level in column.levels if level not in true]
-            if len(false) < len(true):
-                return f"{column.name} is not {' or '.join(false)}"
-            return f"{column.name} is {' or '.join(true)}"
-        if len(condition.points) == 1:
-            return f"{column.name} is {GAP if condition.gap else 'given'}"
-        rising = bool(condition.values[1])
-        start, end = (
-            value_words(p, column.kind)
-            for p in condition.points[:: 1 if rising else -1]
-        )
-        gap = f" or {GAP}" if column.has_gaps and condition.gap else ""
-        if condition.column in self.two_valued:
-            return f"{column.name} is {end}{gap}"
-        return f"{column.name} is {'over' if rising else 'under'} {start} (fully at {end}){gap}"
-
-    def pair(self, pair: Pair) -> tuple[str, str]:
-        """The premise and the conclusion of a rule on two conditions."""
-        both, first, second, neither = map(self.change, pair.values)
-        premise = f"{self.condition(pair.first)} AND {self.condition(pair.second)}"
-        return (
-            premise,
-            f"{both}; only first {first}, only second {second}, neither {neither}",
+            rules.append((Triangular(0.0, 0.0, 0.0), wording, None))
+        return Rules(
+            tuple(
+                Rule(
+                    f"R{r + 1}",
+                    (),
+                    self.target,
+                    "",
+                    effect,
+                    span,
+                    wording=wording,
+                    table=table,
+                    **support.of_rule(r),
+                )
+                for r, (effect, wording, table) in enumerate(rules)
+            ),
+            (*self._interval(), *notes, *self._key()),
+            (self._opening(),),
+            tuple(self._further()),
         )
 
-    def words(self, rules: Sum) -> int:
-        """About how many words the rules take."""
-        lines = [self.curve(c, ["very low"] * len(c.points)) for c in rules.curves]
-        lines += [
-            " ".join([*self.pair(pair), "IF THEN (n rows)"]) for pair in rules.pairs
-        ]
-        lines += [self.encoding.names[curve.column] for curve in rules.curves]
-        return len(" ".join(lines).split())
-
-
-def _groups(column: Column, values: Array) -> list[tuple[float, str]]:
-    """The levels that share each value, from the least value to the greatest."""
-    groups = {
-        value: [level for level, own in zip(column.levels, values) if own == value]
-        for value in np.unique(values).tolist()
-    }
-    largest = max(groups, key=lambda value: len(groups[value]))
-    if len(groups[largest]) > LISTED_LEVELS:
-        del groups[largest]
-        groups[largest] = ["any other"]
-    return [(value, ", ".join(levels)) for value, levels in groups.items()]
-
-
-def as_rules(
-    card: Scorecard,
-    encoding: Encoding,
-    target: str,
-    span: float,
-    support: Support,
-    notes: list[str],
-) -> Rules:
-    """The base and the widths, a rule for each curve, pair and limit, and a key."""
-    writer = Writer(encoding, card.multiplies, card.two_valued)
-    found: list[tuple[Wording, dict]] = []
-    for curve, own in zip(card.curves, card.terms_of):
-        column = encoding.columns[curve.column]
-        words = writer.curve(curve, own)
-        numbers: dict[str, Any] = {
-            "input": column.name,
-            "points": tuple(column.levels or curve.points.tolist())
-            + (GAP,) * column.has_gaps,
-            "values": [*curve.values, *[curve.gap] * column.has_gaps],
-        }
-        found.append((Wording(column.name, words, f"{column.name}: {words}"), numbers))
-    for r, pair in enumerate(card.pairs, len(card.curves)):
-        premise, conclusion = writer.pair(pair)
-        conclusion = conclusion.replace(";", f" ({support.rows[r]:,} rows);", 1)
-        cases = ("both", "only first", "only second", "neither")
-        numbers = {"input": premise, "points": cases, "values": pair.values}
-        found.append(
-            (Wording(premise, conclusion, f"IF {premise} THEN {conclusion}"), numbers)
+    def table(self, table: Table, link: str) -> RuleTable:
+        """A table in the user's names, with factors in place of their logarithms."""
+        absent = np.full(table.values.shape, np.nan)
+        errors, rows = (
+            absent if own is None else own for own in (table.errors, table.rows)
         )
-    if card.is_limited:
-        premise = f"the result is {_beyond(card.limits)}"
-        numbers = {
-            "input": "limits",
-            "points": tuple(card.limits.tolist()),
-            "values": [0, 0],
-        }
-        conclusion = "it stops there"
-        found.append(
-            (Wording(premise, conclusion, f"IF {premise} THEN {conclusion}"), numbers)
+        reach = ndtri((1 + USUAL_LEVEL) / 2) * errors
+        values, lower, upper = table.values, table.values - reach, table.values + reach
+        if link == "log":
+            values, lower, upper = tidy(np.exp(values)), np.exp(lower), np.exp(upper)
+        first, second, *_ = *map(self._side, table.axes), rule_table.NO_SIDE
+        found = RuleTable(first, second, OPERATIONS[link], values, lower, upper, rows)
+        is_wider = (second.ordered, len(second.points)) > (
+            first.ordered,
+            len(first.points),
         )
+        return found.transposed() if is_wider else found
 
-    rules = []
-    for r, (wording, numbers) in enumerate(found):
-        values = tuple(map(writer.printed, numbers["values"]))
-        rules.append(
-            Rule(
-                f"R{r + 1}",
-                (),
-                target,
-                "",
-                Triangular(min(0, *values), 0.0, max(0, *values)),
-                span,
-                wording=wording._replace(sentence=one_line(wording.sentence)),
-                numbers=numbers | {"values": values},
-                **support.of_rule(r),
+    def _side(self, axis: Axis) -> Side:
+        column = self.encoding.columns[axis.column]
+        points = column.levels or [*axis.points.tolist(), *[GAP] * column.has_gaps]
+        return Side(column.name, "codes" if axis.is_codes else column.kind, points)
+
+    def _opening(self) -> str:
+        card = self.card
+        base = amount_words(card.base)
+        if card.link == "logit":
+            step = ", and each rule adds to them" * bool(card.tables)
+            return (
+                f"The log-odds that {self.event} start at {base}{step}. "
+                "The chance is 1 / (1 + exp(-log-odds))."
             )
+        if not card.tables:
+            return f"{self.target} is about {base}."
+        step = "multiplies it" if card.link == "log" else "adds to it"
+        return f"{self.target} starts at {base}, and each rule {step}."
+
+    def _beyond(self) -> str:
+        sides = zip(("under", "over"), self.card.limits)
+        return " or ".join(
+            f"{side} {amount_words(end)}" for side, end in sides if np.isfinite(end)
         )
-    closing = [*_widths(card, writer), *_key(card, encoding), *notes]
-    return Rules(tuple(rules), tuple(closing), (_opening(card, target, len(rules)),))
 
+    def _interval(self) -> Iterator[str | Grid]:
+        card, widths = self.card, self.card.widths
+        scale, unit = (100, "%") if widths.relative else (1, "")
+        sides = [
+            [amount_words(spread) + unit for spread in tidy(scale * side)]
+            for side in (widths.below, widths.above)
+        ]
+        marks = list(map(amount_words, widths.modes))
+        if card.link == "logit":
+            yield f"{self.aim} Move the log-odds down and up by this much:"
+            yield Grid("at a chance of", "", marks, [""], sides[:1])
+        else:
+            yield f"{self.aim} It reaches this far from the answer:"
+            yield Grid("at an answer of", "", marks, ["below", "above"], sides)
+        if widths.factors:
+            yield "Multiply both distances by:"
+            yield from (self.table(table, "log").grid() for table in widths.factors)
+        if card.link == "logit":
+            if card.limits.tolist() != [0, 1]:
+                low, high = map(amount_words, card.limits)
+                yield f"An answer lies that share of the way from {low} to {high}."
+        elif np.isfinite(card.limits).any():
+            yield f"The model cuts off any part of an interval that is {self._beyond()}."
 
-def _beyond(limits: Array) -> str:
-    sides = zip(("under", "over"), limits)
-    return " or ".join(
-        f"{side} {exact(end)}" for side, end in sides if np.isfinite(end)
-    )
+    def _key(self) -> Iterator[str]:
+        card = self.card
+        axes = [
+            axis
+            for table in (*card.tables, *card.widths.factors)
+            for axis in table.axes
+        ]
+        if card.tables:
+            ratios = ", or for factors by equal ratios" * bool(
+                card.link == "log" or card.widths.factors
+            )
+            yield (
+                f"Between two points go along a straight line{ratios}; beyond the ends, stay "
+                "level. Each rule holds the other inputs equal."
+            )
+        grids = (self.table(table, card.link).grid() for table in card.tables)
+        if any("(" in cell for grid in grids for line in grid.cells for cell in line):
+            yield "A number in brackets has no training rows near it."
+        if any(not axis.is_ordered for axis in axes):
+            yield "An unlisted value counts as its rule's average, and widens the interval."
+        names = self.encoding.names
+        if codes := [names[axis.column] for axis in axes if axis.is_codes]:
+            yield f"Read as codes, whose order tells little: {some_of(codes)}."
+        if card.left_out:
+            yield f"Left out to keep the rules short: {some_of([names[j] for j in card.left_out])}."
+        told = {*card.left_out, *(j for table in card.tables for j in table.columns)}
+        if rest := [name for j, name in enumerate(names) if j not in told]:
+            beside = ", beside these rules," * bool(card.tables)
+            yield f"No clear effect was found{beside} for {some_of(rest)}."
 
-
-def _opening(card: Scorecard, target: str, rules: int) -> str:
-    if not rules:
-        return f"{target} is about {exact(card.base)}. No input tells enough to make a rule."
-    step = "changes it by a percentage" if card.multiplies else "adds to it"
-    return f"{target} starts at {exact(card.base)}, and each line {step}."
-
-
-def _widths(card: Scorecard, writer: Writer) -> list[str]:
-    widths = card.widths
-    scale, unit = (PERCENT, "%") if card.multiplies else (1, "")
-    sides = [
-        f"-{scale * below:.{FIGURES}g}{unit} to +{scale * above:.{FIGURES}g}{unit}"
-        for below, above in zip(widths.below, widths.above)
-    ]
-    if len(sides) > 1:
-        sides = [f"{own} at {exact(mode)}" for own, mode in zip(sides, widths.modes)]
-    factors = [
-        f"times {exact(factor)} if {writer.condition(condition)}"
-        for condition, factor in zip(widths.conditions, widths.factors)
-    ]
-    limits = [f"never {_beyond(card.limits)}"] if np.isfinite(card.limits).any() else []
-    return [f"Give or take: {'; '.join([', '.join(sides), *factors, *limits])}."]
-
-
-def _key(card: Scorecard, encoding: Encoding) -> list[str]:
-    how = "by equal ratios" if card.multiplies else "along a straight line"
-    if not (card.curves or card.pairs):
-        return []
-    return [
-        f"Between two points, go {how}; beyond the ends, stay level. "
-        "Each line holds other things equal."
-    ]
+    def _further(self) -> Iterator[dict[str, Any]]:
+        """The numbers that are in no rule, as `RuleTable.records` has those that are."""
+        card, widths = self.card, self.card.widths
+        start = "start log-odds at" if card.link == "logit" else "start at"
+        yield {"rule": "base", "operation": start, "value": card.base}
+        words = (
+            ("at a chance of 0", "at a chance of 1")
+            if card.link == "logit"
+            else ("at least", "at most")
+        )
+        for operation, end in zip(words, card.limits):
+            if np.isfinite(end):
+                yield {"rule": "limits", "operation": operation, "value": end}
+        scale = (
+            " in log-odds" if card.link == "logit" else " as a share" * widths.relative
+        )
+        at = "chance" if card.link == "logit" else "answer"
+        for side, spreads in [("below", widths.below), ("above", widths.above)]:
+            for mode, spread in zip(widths.modes, spreads):
+                cell = {
+                    "input": at,
+                    "point": mode,
+                    "operation": side + scale,
+                    "value": spread,
+                }
+                yield {"rule": "interval", **cell}
+        for table in widths.factors:
+            for record in self.table(table, "log").records():
+                yield {"rule": "interval factor", **record}

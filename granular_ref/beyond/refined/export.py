@@ -50,7 +50,8 @@ def records(model: LocalRules, names: Sequence[str]) -> list[dict[str, Any]]:
         "mode": modes,
         "upper": modes + right,
         "log weight": log_weights - np.median(log_weights),
-        "log shift": [np.nan if model.shift is None else model.shift] * len(V),
+        "log shift": [model.shift if model.link == "log" else np.nan] * len(V),
+        "log-odds": [model.link == "logit"] * len(V),
         "low": [model.limits[0]] * len(V),
         "high": [model.limits[1]] * len(V),
     }

@@ -1,6 +1,6 @@
 """Try more and more rules, each time from fresh prototypes, while the evidence rises."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -52,7 +52,7 @@ def first_gates(
         PATTERN[0] + PATTERN[1] * pattern
     )
     relevance = np.sqrt(relevance / relevance.mean())
-    V = cluster(local[1:].T * relevance, smaller.y, P, C)
+    V = cluster(local[1:].T * relevance, smaller.target.first, P, C)
     gates = CRISPNESS / k * np.column_stack([-(V**2).sum(axis=1) / 2, V * relevance])
     return gates - gates.mean(axis=0)
 
@@ -82,20 +82,17 @@ def without_idle_rules(tuner: Tuner) -> Tuner:
         )
 
 
-def grow(
-    single: Tuner, local: Array, max_rules: int, cluster: Clusterer
-) -> Iterator[Tuner]:
-    """From one rule on, each mixture whose evidence beats all the smaller ones'."""
-    yield single
-    last = single
+def grow(single: Tuner, local: Array, max_rules: int, cluster: Clusterer) -> Tuner:
+    """From one rule on, the mixture with the best evidence."""
+    best = last = single
     record = single.evidence()
     failures = 0
     for P, C in sizes(max_rules, len(single.y)) if len(local) > 1 else ():
         gates = first_gates(local, last, P, C, cluster)
         mixture = replace(single.mixture, local=local, R=len(gates))
-        last = Tuner(mixture, single.y, gates, last).run(STEPS)
+        last = Tuner(mixture, single.target, gates, last).run(STEPS)
         if (evidence := last.evidence()) > record:
-            yield last
-            record = evidence
+            best, record = last, evidence
         elif (failures := failures + 1) >= PATIENCE and C > 1:
             break
+    return best

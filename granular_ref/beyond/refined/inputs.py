@@ -6,7 +6,7 @@ import numpy as np
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.scaling import Scaling
-from granular_ref.beyond.caution import FOLLOWED
+from granular_ref.beyond.inflation import FOLLOWED
 from granular_ref.beyond.outliers import fences
 
 SKEWED = 2.0

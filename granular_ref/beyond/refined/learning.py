@@ -1,21 +1,21 @@
 """From training rows to tuned rules of each size."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
-from granular_ref._support.arrays import Array, map_chunks
+from granular_ref._support.arrays import Array
 from granular_ref._support.dependence import few_that_matter
-from granular_ref._support.scaling import Scaling
 from granular_ref.beyond.blocks import Blocks
-from granular_ref.beyond.giveaways import formula
+from granular_ref.beyond.leakage import formula
+from granular_ref.beyond.likelihood import Likelihood, best_scale
 from granular_ref.beyond.refined import growth, relevance
 from granular_ref.beyond.refined.curves import Bends
 from granular_ref.beyond.refined.inputs import Warp
 from granular_ref.beyond.refined.local_rules import Blend
 from granular_ref.beyond.refined.mixture import Mixture
+from granular_ref.beyond.refined.target import Target
 from granular_ref.beyond.refined.tuning import Tuner
 from granular_ref.columns import Encoding
 from granular_ref.models.training import Training
@@ -23,90 +23,45 @@ from granular_ref.models.training import Training
 LOCAL_INPUTS = 10  # that rules may differ along
 CURVED_INPUTS = 16
 SINGLE_STEPS = 8
-SHIFTS = (0.5,)  # in means of the target
-LOG_COST = 0.02  # the log evidence that a logarithm must earn, for each row
 ROWS_PER_INPUT = 4  # with fewer, a handful of the inputs may do better than all
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """Rules of one size, and the tuning that they came from."""
-
-    blend: Blend
-    tuner: Tuner
-    order: Array  # the training row behind each of the tuner's
-    unit: float  # of the tuner's target, in the user's units
-
-    def modes_if_off_by(self, X: Array, misses: Array) -> Array:
-        """The modes of the training rows X, were the tuner's moved by this much."""
-        modes = self.modes(X)
-        moved = np.empty(len(modes))
-        moved[self.order] = misses * self.unit
-        if self.blend.shift is None:
-            return modes + moved
-        return modes + self.blend.unit(modes) * np.expm1(moved)
-
-    def modes(self, X: Array) -> Array:
-        """The mode of each row."""
-        return map_chunks(lambda rows: self.blend.parts(rows).mode[:, None], X, 1)[:, 0]
 
 
 def learn(
     data: Training,
     encoding: Encoding,
-    shifts: list[float | None],
+    options: list[Likelihood],
     max_rules: int,
     cluster: growth.Clusterer,
-    rng: np.random.Generator,
-    every: bool,
-) -> Iterator[Fit]:
-    """Fits from one rule to the number with the best evidence; or, unless `every`, that one."""
-    order = rng.permutation(len(data.y))
-    data = data.take(order)
-    clock = encoding.clock_input
+) -> tuple[Blend, Tuner]:
+    """The rules with the best evidence, for shuffled rows; and the tuning that gave them."""
     # Logarithms would only bend a target that is an exact sum of its inputs.
     straight = formula(data.X, data.y)[0] == "sum"
-    shifts = [None] if straight else shifts
-    warp = Warp.fit(data.X, encoding.numeric & (not straight), clock)
+    warp = Warp.fit(data.X, encoding.numeric & (not straight), encoding.clock_input)
     t = warp.apply(data.X)
-    starts = [_Start.of(data, encoding, t, shift) for shift in shifts]
-    start = max(starts, key=lambda own: own.evidence)
+    start = best_scale(options, lambda option: _Start.of(data, encoding, t, option))
     basis = _local_basis(t, start)
-    tuners = growth.grow(start.single, basis @ t, max_rules, cluster)
-    for tuner in map(growth.without_idle_rules, tuners if every else list(tuners)[-1:]):
-        yield Fit(
-            _blend(tuner, t, warp, start, basis), tuner, order, start.scaling.unit[0]
-        )
-
-
-def shifts(y: Array) -> list[float | None]:
-    """The ways to tell a target: as it is, and if it is skewed, as log(y + shift)."""
-    if y.min() < 0 or y.mean() <= np.median(y):
-        return [None]
-    return [None, *(share * y.mean() for share in SHIFTS)]
+    tuner = growth.without_idle_rules(
+        growth.grow(start.single, basis @ t, max_rules, cluster)
+    )
+    return _blend(tuner, t, warp, start, basis), tuner
 
 
 @dataclass(frozen=True, eq=False)
 class _Start:
     """One rule with curves, for one way to tell the target."""
 
-    shift: float | None
-    scaling: Scaling
     used: Array  # the inputs that it has
     ranked: Array  # those that rules may differ along, the most promising first
     trend: Array  # the slopes on t of a linear model, without time's
     bends: list[Bends]
     single: Tuner
-    evidence: float  # for the target in the user's units
 
     @classmethod
     def of(
-        cls, data: Training, encoding: Encoding, t: Array, shift: float | None
+        cls, data: Training, encoding: Encoding, t: Array, likelihood: Likelihood
     ) -> "_Start":
-        told = data.y if shift is None else np.log(data.y + shift)
-        scaling = Scaling.standardising(told[:, None])
-        y = scaling.apply(told)
-        used, linear = _linear(t, y, Blocks.of(data, y))
+        target = Target.of(likelihood)
+        used, linear = _linear(t, target, Blocks.of(data, target.first))
         timeless = used != encoding.clock_input  # time is only ever a straight trend
         merit = relevance.merits(linear)[timeless]
         ranked = used[timeless][np.argsort(-merit, kind="stable")]
@@ -119,21 +74,22 @@ class _Start:
             [linear.mixture.inputs, *(b.at(t[1 + b.input]) for b in bends)]
         )
         mixture = Mixture(inputs, t[:0], 1, tuple(len(b.shapes) for b in bends))
-        single = Tuner(mixture, y, np.zeros((1, 0)), linear).run(SINGLE_STEPS)
+        single = Tuner(mixture, target, np.zeros((1, 0)), linear).run(SINGLE_STEPS)
+        return cls(used, ranked, trend, bends, single)
 
-        evidence = single.evidence() + len(y) * np.log(scaling.factor[0])
-        if shift is not None:
-            evidence -= told.sum() + LOG_COST * len(y)
-        return cls(shift, scaling, used, ranked, trend, bends, single, evidence)
+    def evidence(self) -> float:
+        """For the target in the user's units."""
+        return self.single.evidence()
 
 
-def _linear(t: Array, y: Array, blocks: Blocks | None) -> tuple[Array, Tuner]:
+def _linear(t: Array, target: Target, blocks: Blocks | None) -> tuple[Array, Tuner]:
     """The inputs to use, and a linear model on them."""
 
     def on(inputs: Array) -> Tuner:
         mixture = Mixture(t[np.append(0, 1 + inputs)], t[:0], 1)
-        return Tuner(mixture, y, np.zeros((1, 0)), blocks=blocks).run(SINGLE_STEPS)
+        return Tuner(mixture, target, np.zeros((1, 0)), blocks=blocks).run(SINGLE_STEPS)
 
+    y = target.first
     varying = np.flatnonzero(t[1:].any(axis=1)) if t[1:].any() else np.array([0])
     linear = on(varying)
     if len(y) < ROWS_PER_INPUT * len(varying):
@@ -165,7 +121,16 @@ def _blend(tuner: Tuner, t: Array, warp: Warp, start: _Start, basis: Array) -> B
     there by less than the standard error of a mean.
     """
     used = start.used
-    scaling = start.scaling
+    target = tuner.target
+    likelihood = target.likelihood
+    unit, level = target.scale, target.centre
+    if likelihood.link == "identity":
+        unit, level = (
+            likelihood.unit * unit,
+            likelihood.offset + likelihood.unit * level,
+        )
+    elif likelihood.link == "log":
+        level += np.log(likelihood.unit)
     shared, departures, gates = tuner.mixture.split(tuner.theta)
     straight, *weights = np.split(
         shared, np.cumsum([1 + len(used), *tuner.mixture.bends])
@@ -176,17 +141,24 @@ def _blend(tuner: Tuner, t: Array, warp: Warp, start: _Start, basis: Array) -> B
     trends[:, np.append(0, 1 + used)] += straight
     z, lead, _ = tuner.state
     for table, sensitivity in [(gates, z * lead), (trends, z)]:
-        effect = ((table.T @ sensitivity * t) ** 2).sum(axis=1)
+        effect = ((table.T @ sensitivity * t) ** 2) @ tuner.precision
         table[:, 1:] *= effect[1:] > tuner.variance
     curves = [
-        own.curve(weight * scaling.unit)
+        own.curve(weight * unit)
         for own, weight in zip(start.bends, weights)
-        if (own.curve(weight).at(t) ** 2).sum() > tuner.variance
+        if own.curve(weight).at(t) ** 2 @ tuner.precision > tuner.variance
     ]
-    trends *= scaling.unit
-    trends[:, 0] += scaling.offset
+    trends *= unit
+    trends[:, 0] += level
     led = z.argmax(axis=0)
     low_to_high = np.argsort(
         [np.median(tuner.state.mode[led == r]) for r in range(len(z))]
     )
-    return Blend(warp, gates[low_to_high], trends[low_to_high], curves, start.shift)
+    return Blend(
+        warp,
+        gates[low_to_high],
+        trends[low_to_high],
+        curves,
+        likelihood.link,
+        -likelihood.offset * (likelihood.link == "log"),
+    )

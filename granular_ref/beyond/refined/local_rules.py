@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from granular_ref._support.arrays import Array
+from granular_ref.beyond.likelihood import chance_granules, mean_of
 from granular_ref.beyond.refined.curves import Curve
 from granular_ref.beyond.refined.inputs import Warp
 from granular_ref.beyond.refined.mixture import strengths
@@ -20,7 +21,8 @@ class Parts(NamedTuple):
     t: Array  # (1 + d, n): the warped inputs, with ones on top
     z: Array  # (R, n): each rule's strength
     values: Array  # (R, n): each rule's own answer
-    mode: Array  # (n,)
+    eta: Array  # (n,): their blend
+    mode: Array  # (n,); a chance, if the blend is log-odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,8 @@ class Blend:
     gates: Array  # (R, 1 + d)
     trends: Array  # (R, 1 + d)
     curves: list[Curve]  # shared by all the rules
-    shift: float | None  # if given, the rules tell log(y + shift), and not y
+    link: str  # whether the rules tell y, log(y + shift) or log-odds
+    shift: float
 
     def parts(self, X: Array) -> Parts:
         """(R1) to (R3), as far as the mode."""
@@ -40,13 +43,17 @@ class Blend:
         values = self.trends @ t
         values += sum(curve.at(t) for curve in self.curves)
         blend = np.einsum("rn,rn->n", z, values)
-        if self.shift is None:
-            return Parts(t, z, values, blend)
-        return Parts(t, z, values, np.exp(blend.clip(max=LARGEST_LOG)) - self.shift)
+        return Parts(t, z, values, blend, self.mode_at(blend))
+
+    def mode_at(self, eta: Array) -> Array:
+        """The mode, or the chance, where the rules' blend is this."""
+        if self.link == "log":
+            return np.exp(eta.clip(max=LARGEST_LOG)) - self.shift
+        return mean_of(eta, self.link)
 
     def unit(self, mode: Array) -> Array | float:
         """How far the target moves, at these modes, when what the rules tell moves by 1."""
-        return 1.0 if self.shift is None else mode + self.shift
+        return mode + self.shift if self.link == "log" else 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +71,10 @@ class LocalRules(Blend):
 
     def granules(self, parts: Parts) -> Array:
         """The feet of (R3), about the mode."""
+        sides = self.spreads.at(parts.z, parts.t[1:])
+        if self.link == "logit":
+            return chance_granules(parts.eta, sides[0], sides[1], self.limits)
         mode = parts.mode.clip(*self.limits)  # first, to keep a spread
-        left, right = self.spreads.at(parts.z, parts.t[1:]) * self.unit(mode)
+        left, right = sides * self.unit(mode)
         Y = np.array([mode - left, mode, mode + right])
         return Y.clip(*self.limits, out=Y).T

@@ -10,6 +10,7 @@ from granular_ref._support.arrays import Array
 from granular_ref.beyond.blocks import Blocks, whiten
 from granular_ref.beyond.refined.mixture import Mixture, State
 from granular_ref.beyond.refined.penalties import Penalties
+from granular_ref.beyond.refined.target import Target
 
 TAILS = 16.0  # the degrees of freedom of the errors' Student t
 ACCORD = 0.015  # λ of (R4), which keeps each rule near the answer where it fires
@@ -32,25 +33,37 @@ class Tuner:
     def __init__(
         self,
         mixture: Mixture,
-        y: Array,
+        target: Target,
         gates: Array,
         smaller: "Tuner | None" = None,
         blocks: Blocks | None = None,
     ) -> None:
         self.mixture = mixture
-        self.y = y
+        self.target = target
         self.blocks: Blocks | None = smaller.blocks if smaller else blocks
         self.anchor = np.append(np.zeros(len(mixture.inputs) + gates.size), gates)
         inherited = smaller.penalties if smaller else None
         self.penalties: Penalties = Penalties.first(mixture, inherited)
-        self.variance: float = smaller.variance if smaller else FIRST_VARIANCE
-        self.weights: Array = smaller.weights if smaller else np.ones(len(y))
+        self.variance: float = (
+            smaller.variance if smaller else target.known_variance or FIRST_VARIANCE
+        )
+        self.robust: Array = smaller.robust if smaller else np.ones(len(target.first))
+        self._aim_at(smaller.state.mode if smaller else target.first)
         self.optimism = 1.0  # the new errors' variance over the residuals'
         self.start = self.anchor.copy()
         if smaller:
             shared = smaller.mixture.split(smaller.theta)[0]
             self.start[: len(shared)] = shared
         self._restart(self.start)
+
+    @property
+    def weights(self) -> Array:
+        """Each row's in least squares: by the likelihood, and less if it is an outlier."""
+        return self.precision * self.robust
+
+    def _aim_at(self, modes: Array) -> None:
+        """Put least squares in the likelihood's place, near these modes."""
+        self.y, self.precision = self.target.working(modes)
 
     def _restart(self, theta: Array) -> None:
         self.damping = DAMPING if self.mixture.R > 1 else 0.0
@@ -71,11 +84,14 @@ class Tuner:
             factor = self._step(
                 self._curvature(self.weights, slice(first, first + size))
             )
+            if self.target.likelihood.link != "identity":
+                self._aim_at(self.state.mode)
+                self._move(self.theta, self.state)
             if adapt:
                 self._adapt(factor)
-            if adapt or step > WINDOW:
-                self.weights = (TAILS + 1) / (TAILS + self._surprise())
-            errors.append(np.abs(self.residuals).mean())
+            if (adapt or step > WINDOW) and not self.target.known_variance:
+                self.robust = (TAILS + 1) / (TAILS + self._surprise())
+            errors.append((np.abs(self.residuals) * self.precision).mean())
             if (
                 len(errors) >= 2 * WINDOW
                 and errors[-1] > (1 - STALLED) * errors[-1 - WINDOW]
@@ -90,7 +106,7 @@ class Tuner:
         return misfit / self.variance + self.penalties.each @ (theta - self.anchor) ** 2
 
     def _surprise(self) -> Array:
-        return self.residuals**2 * (self.optimism / self.variance)
+        return self.precision * self.residuals**2 * (self.optimism / self.variance)
 
     def _jacobian(self, weights: Array, rows: slice = slice(None)) -> Array:
         scale = np.sqrt(weights / self.variance)
@@ -149,7 +165,9 @@ class Tuner:
         n = len(self.y)
         self.optimism = 1 / (1 - min(determined.sum() / n, MOST_LEVERAGE))
         error = self.weights @ self.residuals**2 / n
-        self.variance = max(error * self.optimism, LEAST_VARIANCE)
+        self.variance = self.target.known_variance or max(
+            error * self.optimism, LEAST_VARIANCE
+        )
 
     def keeping(self, rules: Array) -> "Tuner":
         """The same fit with only these rules."""
@@ -166,8 +184,11 @@ class Tuner:
     def evidence(self) -> float:
         """(R6): the log probability of the targets, with θ integrated out."""
         penalty = self.penalties.each
-        surprise = self.residuals**2 / self.variance
-        misfit = (TAILS + 1) * np.log1p(surprise / TAILS) + np.log(self.variance)
+        surprise = self.precision * self.residuals**2 / self.variance
+        misfit = (TAILS + 1) * np.log1p(surprise / TAILS) + np.log(
+            self.variance / self.precision
+        )
+        misfit = self.target.misfit(self.state.mode, misfit)
         factor = self._factor(self._curvature(self.weights))
         volume = 2 * np.log(factor.diagonal()) - np.log(penalty)
         pull = penalty @ (self.theta - self.anchor) ** 2
@@ -185,25 +206,29 @@ class Tuner:
         )
         return self.residuals / (1 - share)
 
-    def fold_errors(self, folds: int, steps: int) -> Array:
-        """Each row's error under a new tuning without its fold, at these penalties.
+    def standard_errors(self) -> Array:
+        """Of the mode at each row."""
+        factor = self._factor(self._curvature(self.weights))
+        whitened = _inverse(factor) @ self.mixture.jacobian(
+            self.state, np.ones(len(self.y))
+        )
+        return np.linalg.norm(whitened, axis=0).astype(float)
 
-        Each starts two thirds of the way back from θ: far enough to forget the fold, and
-        near enough to settle in a few steps.
+    def retuned(self, kept: Array, held: Array, steps: int) -> Array:
+        """The modes of the held rows, under a new tuning on the kept ones at these penalties.
+
+        It starts two thirds of the way back from θ: far enough to forget the held rows,
+        and near enough to settle in a few steps.
         """
-        errors = np.empty(len(self.y))
-        fold_of = np.arange(len(self.y)) % folds
-        for fold in range(folds):
-            kept = np.flatnonzero(fold_of != fold)
-            held = np.flatnonzero(fold_of == fold)
-            other = copy(self)
-            other.mixture = self.mixture.rows(kept)
-            other.y = self.y[kept]
-            other.weights = self.weights[kept]
-            other._restart((2 * self.start + self.theta) / 3)
-            theta = other.run(steps, adapt=False).theta
-            errors[held] = self.y[held] - self.mixture.rows(held).state(theta).mode
-        return errors
+        other = copy(self)
+        other.mixture = self.mixture.rows(kept)
+        other.target = self.target.take(kept)
+        other.blocks = self.blocks and self.blocks.take(kept)
+        other.robust = self.robust[kept]
+        other._aim_at(self.state.mode[kept])
+        other._restart((2 * self.start + self.theta) / 3)
+        theta = other.run(steps, adapt=False).theta
+        return self.mixture.rows(held).state(theta).mode
 
 
 def _inverse(factor: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from granular_ref.beyond.refined import export
-from granular_ref.beyond.refined.portraits import Portrait
+from granular_ref.beyond.refined.summaries import Summary
 from granular_ref.granules.triangular import Triangular
 from granular_ref.rules.markup import one_line
 from granular_ref.rules.numbers import COARSE, rounded
@@ -18,13 +18,14 @@ if TYPE_CHECKING:
 
 KEY = (
     "This is a summary of the training rows that each rule leads: nine in ten meet each "
-    "condition, the granule is their median answer, and trends hold other things equal. "
+    "condition, the granule is their {} answer, and trends hold other things equal. "
     "rules_.to_frame() is the whole model."
 )
 NO_SUMMARY = (
     "This model was saved with no record of the rows behind its rules, so they cannot be "
     "summarised. Fit it again for that. rules_.to_frame() is the whole model."
 )
+MATTERS = 0.01  # of the importance
 UNSAID = Wording("not recorded", "not recorded", "")
 
 
@@ -45,23 +46,47 @@ def as_rules(model: "RefinedGranularRegressor") -> Rules:
         )
         for r, numbers in enumerate(export.records(model.local_rules_, names), 1)
     ]
-    if model.portraits_ is None or model.support_ is None:
+    if model.summaries_ is None or model.support_ is None:
         return Rules(tuple(rules), (NO_SUMMARY,))
-    for r, portrait in enumerate(model.portraits_):
-        label = model._label(portrait.granule[1])
+    for r, summary in enumerate(model.summaries_):
+        label = model._label(summary.granule[1])
         counted = replace(rules[r], label=label, **model.support_.of_rule(r))
-        rules[r] = _worded(counted, portrait, alone=len(rules) == 1)
-    return Rules(tuple(rules), (KEY, *model._caution_notes()))
+        rules[r] = _worded(counted, summary, len(rules) == 1, model)
+    return Rules(
+        tuple(rules),
+        (
+            model._aim(),
+            *model._time_notes(),
+            *_inputs(model),
+            KEY.format("mean" if model._gives_chances else "median"),
+        ),
+    )
 
 
-def _worded(rule: Rule, portrait: Portrait, alone: bool) -> Rule:
-    step = min(rule.span / COARSE, np.ptp(portrait.granule) / 10)
-    lower, mode, upper = (rounded(corner, step) for corner in portrait.granule)
+def _inputs(model: "RefinedGranularRegressor") -> list[str]:
+    """Every input that matters, whether or not a rule's summary speaks of it."""
+    if model.importances_ is None:
+        return []
+    ranked = sorted(
+        zip(model.importances_, model._columns().names), key=lambda own: -own[0]
+    )
+    named = [f"{name} {share:.0%}" for share, name in ranked if share >= MATTERS]
+    return [f"The inputs that matter, by share: {', '.join(named)}."] if named else []
+
+
+def _worded(
+    rule: Rule, summary: Summary, alone: bool, model: "RefinedGranularRegressor"
+) -> Rule:
+    step = min(rule.span / COARSE, np.ptp(summary.granule) / 10)
+    lower, mode, upper = (rounded(corner, step) for corner in summary.granule)
     nothing = "always" if alone else "no simple condition sets its rows apart"
-    premise = " and ".join(portrait.conditions) or nothing
+    premise = " and ".join(summary.conditions) or nothing
     value = f"{rule.target} is {rule.label}, about {mode} ({lower} to {upper})"
-    trends = "; ".join(portrait.trends)
+    trends = "; ".join(summary.trends)
     support = f"{rule.rows:,} rows, {rule.covered or 0:.0%} covered"
+    if model._gives_chances:
+        value = f"{model._answer_name()} is about {mode} ({lower} to {upper})"
+        support = f"{rule.rows:,} rows"
     lines = [f"{rule.name}: IF {premise}", f"THEN {value}: {support}", trends]
     sentence = "\n    ".join(map(one_line, filter(None, lines)))
     conclusion = "; ".join(filter(None, [f"{value}: {support}", trends]))

@@ -1,6 +1,6 @@
 """What is true of the rows that a rule leads, in a few words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,12 +26,14 @@ AGREED = 0.8  # of the rows must move the way that a trend says
 FELT = 0.02  # of the target's range
 FINE = 1000  # a change is told to this fine a part of the target's range
 
+Typical = Callable[..., Array]
+
 
 @dataclass(frozen=True, eq=False)
-class Portrait:
+class Summary:
     """One rule's summary."""
 
-    granule: Array  # the median of each corner over its rows
+    granule: Array  # each corner's typical value over its rows
     conditions: list[str]
     trends: list[str]
 
@@ -111,7 +113,13 @@ def _of_levels(column: Column, inputs: Array, own: Array) -> Iterator[Condition]
 
 
 def trends(
-    modes: Modes, own: Array, encoding: Encoding, columns: Array, span: float, most: int
+    modes: Modes,
+    own: Array,
+    encoding: Encoding,
+    columns: Array,
+    span: float,
+    most: int,
+    typical: Typical,
 ) -> list[str]:
     """The largest changes in the mode as one column moves among the rule's own values.
 
@@ -125,7 +133,7 @@ def trends(
         if move := _move(column, own[:, inputs]):
             words, *ends = move
             before, after = (modes(with_inputs(tried, inputs, end)) for end in ends)
-            change = float(np.median(after - before))
+            change = float(typical(after - before))
             agreed = np.mean(np.sign(after - before) == np.sign(change))
             if agreed >= AGREED and abs(change) >= FELT * span:
                 step = max(abs(change) / 10, span / FINE)
@@ -158,7 +166,7 @@ def _move(column: Column, inputs: Array) -> tuple[str, Array, Array] | None:
     return f"as {column.name} goes {ends}", before, after
 
 
-def portray(
+def summarise(
     X: Array,
     Y: Array,
     led_by: Array,
@@ -167,28 +175,37 @@ def portray(
     encoding: Encoding,
     importances: Array,
     target_range: Array,
-) -> list[Portrait]:
-    """Each rule's portrait, from rows, their granules, and the rule that leads each."""
+    chances: bool,
+) -> list[Summary]:
+    """Each rule's summary, from rows, their granules, and the rule that leads each.
+
+    Chances are summed up by their mean, which is the rate of the outcome.
+    """
+    typical: Typical = np.mean if chances else np.median
     columns = np.argsort(-importances, kind="stable")[
         : min(COLUMNS, np.count_nonzero(importances))
     ]
     most = max(TRENDS, FEW_RULES_TRENDS // R)
-    span = float(np.ptp(target_range))
+    span = float(
+        np.abs(Y[:, 1] - target_range[:, None]).mean(axis=1).min()
+        if chances
+        else np.ptp(target_range)
+    )
     some = np.zeros(len(X), bool)
     some[spread_rows(len(X), ROWS)] = True
     found = []
     for r in range(R):
         own = led_by == r
         if not own.any():
-            found.append(Portrait(np.median(Y, axis=0), [], []))
+            found.append(Summary(typical(Y, axis=0), [], []))
             continue
-        granule = np.median(Y[own], axis=0)
+        granule = typical(Y[own], axis=0)
         granule[1] = granule[1].clip(*target_range)
         found.append(
-            Portrait(
+            Summary(
                 np.sort(granule),
                 conditions(X[own | some], own[own | some], encoding),
-                trends(modes, X[own], encoding, columns, span, most),
+                trends(modes, X[own], encoding, columns, span, most, typical),
             )
         )
     return found

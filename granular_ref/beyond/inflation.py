@@ -1,0 +1,80 @@
+"""Wider intervals where a model has less to go on: unknown values, and times to come."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtri
+
+from granular_ref._support.arrays import Array
+from granular_ref.columns import Encoding
+from granular_ref.models.training import Rows, Training
+
+#: On any row with an unknown value, since it may be unlike all that are known.
+UNKNOWN_FACTOR = 1.1
+CONFIDENCE = 0.9
+HORIZON = 0.5  # so far ahead, in lengths of the training period, variance has doubled
+FOLLOWED = 1.0  # so far ahead, likewise, a trend is followed
+FARTHEST = 1e6  # horizons, so that a granule stays finite
+
+
+@dataclass(frozen=True, eq=False)
+class Inflation:
+    """What is added to a granule's spreads, beyond the model's own."""
+
+    unknown_spreads: Array  # for each column, the spread that an unknown value brings
+    period: Array | None  # the first and last moments of training, if it ran in time
+
+    @classmethod
+    def of(cls, errors: Array, encoding: Encoding, data: Training) -> "Inflation":
+        """For each column's error in the mode if its value were unknown.
+
+        The codes that training saw are a sample of all, so a new one's error is taken at the
+        upper confidence limit of theirs.
+        """
+        freedom = np.array([len(column.codes) - 1 for column in encoding.columns])
+        factors = np.ones(len(errors))
+        sampled = freedom > 0
+        factors[sampled] = np.sqrt(
+            freedom[sampled] / chdtri(freedom[sampled], CONFIDENCE)
+        )
+        return cls(errors * factors, period_of(data))
+
+    def for_unknown(self, spreads: Array, unknown: Array | None) -> Array:
+        """Spreads (2, n), where `unknown` marks values by row and column."""
+        if unknown is None:
+            return spreads
+        added = np.hypot.reduce(unknown * self.unknown_spreads, axis=1, initial=0)
+        wider = np.hypot(UNKNOWN_FACTOR * spreads, added)
+        return np.where(unknown.any(axis=1), wider, spreads)
+
+    def apply(self, Y: Array, rows: Rows, clock: int | None, limits: Array) -> Array:
+        """The granules Y of these rows, widened within the limits."""
+        timed = self.period is not None and clock is not None
+        if rows.unknown is None and not timed:
+            return Y
+        growth = growth_with_time(rows.X[:, clock], self.period) if timed else 1.0
+        left, right = self.for_unknown(np.diff(Y).T, rows.unknown) * growth
+        Y[:, 0] = (Y[:, 1] - left).clip(*limits)
+        Y[:, 2] = (Y[:, 1] + right).clip(*limits)
+        return Y
+
+    def stretched(self, factor: float) -> "Inflation":
+        """The same, for spreads that have been multiplied by a factor."""
+        return replace(self, unknown_spreads=self.unknown_spreads * factor)
+
+
+def period_of(data: Training) -> Array | None:
+    """The first and the last moment of rows that run in time."""
+    if data.times is None or np.ptp(data.times) == 0:
+        return None
+    return np.array([data.times.min(), data.times.max()])
+
+
+def growth_with_time(times: Array, period: Array | None) -> Array:
+    """√(1 + h / HORIZON), at h lengths of the training period beyond it."""
+    if period is None:
+        return np.ones(len(times))
+    first, last = period
+    with np.errstate(over="ignore"):
+        beyond = np.maximum(times - last, first - times) / (last - first) / HORIZON
+    return np.sqrt(1 + beyond.clip(0, FARTHEST))
