@@ -227,7 +227,7 @@ def test_a_table_as_it_is(model, library, tmp_path):
 
 def test_coverage_by_part():
     X = pd.DataFrame(
-        {"kind": list("ab") * 30, "day": pd.date_range("2020", periods=60)}
+        {"kind": list("ab") * 30, "day": pd.date_range("2020", periods=60, freq="W")}
     )
     mode = np.arange(60.0)
     y = mode + 9 * ((X["kind"] == "b") & (mode >= 30))
@@ -237,6 +237,12 @@ def test_coverage_by_part():
         "kind": [1, 0.5],
         "day": [1] * 3 + [0.5] * 3,
     }
+    found = selection.coverage_by_part(
+        y, np.c_[mode - 1, mode, mode + 1], X.assign(z=-mode), ["z"]
+    )
+    assert [part.coverage for part in found.parts if part.by == "z"] == [0.5] * 3 + [
+        1
+    ] * 3
 
 
 @pytest.fixture
@@ -267,7 +273,7 @@ def test_the_command_picks_the_split(command):
     X, y, who = patients(30, 10, 0)
     found = command(X.assign(**{"Farm ID": who}), y - 3 * X["age"] - X["voice"])
     assert (found["group"], found["inputs"]) == ("Farm ID", list(X))
-    assert "new subjects" in found["split"]
+    assert "a new 'Farm ID'" in found["split"]
     assert "This model is no better than guessing the mean." in found["notes"]
     found = command(*daily(500))
     assert (found["time"], found["inputs"]) == ("date", ["date", "temp"])

@@ -299,12 +299,13 @@ def test_a_repeated_identifier_is_the_group(read, name):
     assert read(text, group="town").groups.nunique() == 3
 
 
-def test_only_dates_in_order_are_the_time(read):
+def test_dates_are_the_time_in_any_order_unless_they_describe_the_row(read):
     days = pd.date_range("2020", periods=30).to_numpy()
-    assert read(CLEAN.assign(day=days[::-1]).to_csv(index=False)).time == "day"
-    shuffled = CLEAN.assign(day=rng.permutation(days)).to_csv(index=False)
-    assert (read(shuffled).time, read(shuffled, time="day").time) == (None, "day")
-    assert read(CLEAN.assign(day=days).to_csv(index=False), time="none").time is None
+    mixed = np.random.default_rng(0).permutation(days)
+    assert read(CLEAN.assign(day=mixed).to_csv(index=False)).time == "day"
+    data = read(CLEAN.assign(birth_date=days).to_csv(index=False))
+    assert data.time is None
+    assert "birth_date" not in data.inputs
 
 
 def test_a_counter_with_one_damaged_cell_is_no_input(read):
@@ -450,3 +451,17 @@ def test_a_decimal_comma_in_a_workbook_is_for_its_text_alone(tmp_path):
     )
     data = read_training(path, "y", Options(decimal=","))
     assert (data.X["x"].tolist(), data.y[0]) == ([1.125, 2.5, 1200], 0.5)
+
+
+def test_letters_on_either_side_of_a_number_are_not_joined(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_bytes("Ø25±0.1,y\n1,2\n2,5\n4,1\n".encode("cp1252"))
+    assert read_training(path, "y").inputs == ["Ø25±0.1"]
+
+
+@pytest.mark.parametrize("first", [1234567890123456000, 1234567890123400])
+def test_long_identifiers_with_a_gap_stay_apart(read, first):
+    ids = pd.Series([None, *(first + i % 10 for i in range(29))], dtype="Int64")
+    assert (
+        read(CLEAN.assign(customer_id=ids).to_csv(index=False)).groups.nunique() == 10
+    )

@@ -29,6 +29,16 @@ def as_frame(data: Any) -> Any:
     return found if isinstance(found, nw.DataFrame) else None
 
 
+def take_rows(data: Any, rows: Array) -> Any:
+    """Some rows of an array, a list, or a table or column of any library, as the same kind."""
+    if hasattr(data, "iloc"):
+        return data.iloc[rows]
+    found = nw.from_native(data, eager_only=True, allow_series=True, pass_through=True)
+    if isinstance(found, nw.DataFrame | nw.Series):
+        return found[rows].to_native()
+    return [data[row] for row in rows] if isinstance(data, list | tuple) else data[rows]
+
+
 def input_name(label: Any) -> str:
     """A column's name, or x0, x1, ... for one that has only a number."""
     return label if isinstance(label, str) else f"x{label}"

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.parameters import check_integer, check_number, fixed_seed
-from granular_ref.beyond.inflation import HORIZON, Inflation
+from granular_ref.beyond.inflation import Inflation
 from granular_ref.beyond.intervals import Calibrated, F, Request, fit_intervals
 from granular_ref.beyond.likelihood import has_two_values
 from granular_ref.columns.outcomes import as_numbers
@@ -51,7 +51,11 @@ class IntervalModel(GranularModel):
             raise AttributeError(
                 "This model has no record of its importances. effects(X) finds them."
             )
-        return self.importances_
+        columns = self._columns()
+        shares = dict(zip(columns.names, self.importances_))
+        for column in columns.columns[len(columns.given) :]:
+            shares[str(columns.clock)] += shares[column.name]
+        return np.array([shares[name] for name in columns.features])
 
     def _calibrated(
         self, learn: Callable[[Training, Training], F], data: Training, request: Request
@@ -131,14 +135,16 @@ class IntervalModel(GranularModel):
         kind = encoding.columns[encoding.names.index(str(encoding.clock))].kind
         first, last = self.inflation_.period
         unit = " days" if kind == "date" else ""
-        length = rounded(HORIZON * (last - first), (last - first) / FINE)
+        length = rounded(
+            self.inflation_.horizon * (last - first), (last - first) / FINE
+        )
         return [
             f"Where {encoding.clock} is h{unit} past {value_words(last, kind)}, the interval "
             f"is √(1 + h / {length}) times as wide."
         ]
 
 
-def checked_request(model: Any, data: Training) -> Request:
+def checked_request(model: Any) -> Request:
     """The parameters that the additive and refined models have in common."""
     check_integer("max_rules", model.max_rules, 1, MAX_RULES)
     if model.coverage is not None:
@@ -147,10 +153,5 @@ def checked_request(model: Any, data: Training) -> Request:
         check_integer("max_rows", model.max_rows, LEAST_SAMPLE)
     if not (model.cv is None or is_splitter(model.cv)):
         check_integer("cv", model.cv, 2)
-    if len(data.inputs) > MAX_INPUTS:
-        raise ValueError(
-            f"X has {len(data.inputs):,} inputs, counting one for each category; "
-            f"the limit is {MAX_INPUTS:,}."
-        )
     cv = FOLDS if model.cv is None else model.cv
     return Request(model.coverage, cv, fixed_seed(model.random_state), model.max_rows)

@@ -9,8 +9,7 @@ from granular_ref._support.arrays import Array
 from granular_ref._support.scaling import Scaling
 from granular_ref.models.training import Training
 
-STRETCHES = 50  # of time, at the most
-ROWS_PER_STRETCH = 10
+STRETCHES = 6  # of time
 FOLDS = 5
 RIDGE = 1e-2  # for each row, on standardised inputs
 MOST_SHARED = 0.99
@@ -21,8 +20,7 @@ def block_labels(data: Training) -> Array | None:
     if data.groups is not None:
         labels = data.groups
     elif data.times is not None:
-        count = int(np.clip(len(data.y) // ROWS_PER_STRETCH, 1, STRETCHES))
-        ends = np.quantile(data.times, np.arange(1, count) / count)
+        ends = np.quantile(data.times, np.arange(1, STRETCHES) / STRETCHES)
         labels = ends.searchsorted(data.times)
     else:
         return None
@@ -64,7 +62,11 @@ class Blocks:
     @classmethod
     def of(cls, data: Training, y: Array) -> "Blocks | None":
         """The blocks of some rows, with ρ judged by a line's errors on blocks left out."""
-        if (labels := block_labels(data)) is None or labels.max() == 0:
+        if (
+            data.groups is None
+            or (labels := block_labels(data)) is None
+            or not labels.any()
+        ):
             return None
         rho = shared_part(_linear_errors(data.X, y, labels % FOLDS), labels)
         return cls(

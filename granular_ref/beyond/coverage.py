@@ -1,6 +1,6 @@
 """Coverage by part: a share that holds overall can still fail for some kind of row."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -66,9 +66,14 @@ class CoverageByPart:
 
 
 def coverage_by_part(
-    y: ArrayLike, granules: metrics.Granules, X: Any = None
+    y: ArrayLike,
+    granules: metrics.Granules,
+    X: Any = None,
+    inputs: Collection[str] = (),
 ) -> CoverageByPart:
     """Coverage by tenth of the prediction; and with a table X, by category and by period.
+
+    `inputs` names further columns of numbers, to be cut into ranges.
 
     Give it rows that the model has not seen. A part of n rows is itself uncertain, by
     about ±0.6 / √n at a coverage of 0.9.
@@ -83,13 +88,15 @@ def coverage_by_part(
                 f"X must be a table with a row for each of the {len(target)} targets."
             )
         encoding = Encoding.fit(X)
-        inputs = encoding.transform(X)
+        numbers = encoding.transform(X)
         for column, span in zip(encoding.columns, encoding.spans):
             if column.levels:
-                splits.append((column.name, _levels(column, inputs[:, span])))
-            elif column.kind == "date" or column.name == encoding.clock:
+                splits.append((column.name, _levels(column, numbers[:, span])))
+            elif column.inputs and (
+                column.kind == "date" or column.name in (encoding.clock, *inputs)
+            ):
                 splits.append(
-                    (column.name, _ranges(inputs[:, span.start], PERIODS, column.kind))
+                    (column.name, _ranges(numbers[:, span.start], PERIODS, column.kind))
                 )
     return CoverageByPart(
         tuple(

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import _safe_indexing
 
 from granular_ref import metrics
 from granular_ref._support.arrays import Array, spread_rows
 from granular_ref._support.scaling import Scaling
+from granular_ref._support.validation import take_rows
 from granular_ref.beyond import conformal
 from granular_ref.beyond.blocks import block_labels, effective_size
 from granular_ref.beyond.limits import target_limits
+from granular_ref.columns.calendar import YEAR
 from granular_ref.granules.triangular import Triangular
 from granular_ref.models.folds import LATER_CUTS, Fold, folds, out_of_fold
 from granular_ref.models.parts import fit_in_groups
@@ -23,7 +24,8 @@ from granular_ref.submodels import LinearRegressor
 FOLDS = 5
 LEAST_ROWS = 10
 MANY_ROWS = 10_000  # past this, one fold of independent rows is measurement enough
-MOST_BASELINE_ROWS = 100_000
+MANY_GROUPS = 200  # and past this, one fold of groups
+MOST_BASELINE_ROWS = 20_000
 LINEAR = "linear"
 LOGISTIC = "logistic"
 MEAN = "mean"
@@ -76,20 +78,31 @@ def chance_scores(happened: Array, chances: Array) -> dict[str, float]:
     return {"log_loss": -np.log(given).mean(), "brier_score": np.mean((1 - given) ** 2)}
 
 
+def _inputs(data: Training) -> Array:
+    """For a regression, in which a season is its first two waves."""
+    X = data.X
+    if data.encoding and data.encoding.columns[-1].kind == "season":
+        angles = 2 * np.pi / YEAR * X[:, -1:] * [1, 2]
+        return np.hstack([X[:, :-1], np.sin(angles), np.cos(angles)])
+    return X
+
+
 def _linear(train: Training, held: Training) -> Array:
-    return LinearRegressor().fit(train.X, train.y).predict(held.X)[:, None]
+    return (
+        LinearRegressor().fit(_inputs(train), train.y).predict(_inputs(held))[:, None]
+    )
 
 
 def _logistic(train: Training, held: Training) -> Array:
     from sklearn.linear_model import LogisticRegression  # slow, and seldom needed
 
-    scaling = Scaling.standardising(train.X)
+    scaling = Scaling.standardising(_inputs(train))
     model = LogisticRegression(max_iter=1000).fit(
-        scaling.apply(train.X), train.y > train.y.min()
+        scaling.apply(_inputs(train)), train.y > train.y.min()
     )
     return (
         train.y.min()
-        + np.ptp(train.y) * model.predict_proba(scaling.apply(held.X))[:, 1:]
+        + np.ptp(train.y) * model.predict_proba(scaling.apply(_inputs(held)))[:, 1:]
     )
 
 
@@ -179,23 +192,35 @@ def _refitted(
         return np.empty((0, 3))
     groups = None if data.groups is None else data.groups[train]
     model = fit_in_groups(
-        clone(template), _safe_indexing(table, train), data.y[train], groups
+        clone(template), take_rows(table, train), data.y[train], groups
     )
-    return np.asarray(model.predict_granule(_safe_indexing(table, held)))
+    return np.asarray(model.predict_granule(take_rows(table, held)))
 
 
 def _parts(data: Training, seed: int) -> tuple[list[Fold], str]:
-    """The folds, and words for them."""
+    """The folds, and words for them. A long table needs fewer."""
     parts = folds(FOLDS, data, seed)
+    units = len(data.y if data.groups is None else np.unique(data.groups))
+    is_long = len(data.y) > MANY_ROWS and units > MANY_GROUPS
     if data.times is not None:
         of = "rows" if data.groups is None else "rows of other groups"
-        share = f"{1 - LATER_CUTS[0]:.0%}"
+        if len(data.y) > MANY_ROWS and data.groups is not None:
+            parts = parts[
+                :: len(LATER_CUTS) + 1
+            ]  # a third of the groups in each period
+            return (
+                parts,
+                "later rows of some groups, predicted from earlier rows of others",
+            )
+        share = sum(len(held) for _, held in parts) / len(data.y)
         return (
             parts,
-            f"the latest {share} of the rows, each predicted from earlier {of}",
+            f"the latest {share:.0%} of the rows, each predicted from earlier {of}",
         )
-    if data.groups is not None:
-        return parts, f"{len(parts)}-fold cross-validation of whole groups"
-    if len(data.y) > MANY_ROWS and all(np.ptp(data.y[rows]) > 0 for rows in parts[0]):
-        return parts[:1], "a held-out fifth of the rows"
-    return parts, f"{len(parts)}-fold cross-validation"
+    if is_long and all(np.ptp(data.y[rows]) > 0 for rows in parts[0]):
+        return parts[
+            :1
+        ], f"a held-out fifth of the {'rows' if data.groups is None else 'groups'}"
+    return parts, f"{len(parts)}-fold cross-validation" + " of whole groups" * (
+        data.groups is not None
+    )

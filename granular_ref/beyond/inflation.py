@@ -12,7 +12,7 @@ from granular_ref.models.training import Rows, Training
 #: On any row with an unknown value, since it may be unlike all that are known.
 UNKNOWN_FACTOR = 1.1
 CONFIDENCE = 0.9
-HORIZON = 0.5  # so far ahead, in lengths of the training period, variance has doubled
+HORIZON = 0.3  # so far ahead, in lengths of the training period, variance has doubled
 FOLLOWED = 1.0  # so far ahead, likewise, a trend is followed
 FARTHEST = 1e6  # horizons, so that a granule stays finite
 
@@ -23,15 +23,20 @@ class Inflation:
 
     unknown_spreads: Array  # for each column, the spread that an unknown value brings
     period: Array | None  # the first and last moments of training, if it ran in time
+    horizon: float = HORIZON
 
     @classmethod
     def of(cls, errors: Array, encoding: Encoding, data: Training) -> "Inflation":
         """For each column's error in the mode if its value were unknown.
 
-        The codes that training saw are a sample of all, so a new one's error is taken at the
-        upper confidence limit of theirs.
+        The codes or units that training saw are a sample of all, so a new one's error is
+        taken at the upper confidence limit of theirs.
         """
-        freedom = np.array([len(column.codes) - 1 for column in encoding.columns])
+        counts = (
+            len(c.levels if c.name == encoding.unit else c.codes)
+            for c in encoding.columns
+        )
+        freedom = np.array(list(counts)) - 1
         factors = np.ones(len(errors))
         sampled = freedom > 0
         factors[sampled] = np.sqrt(
@@ -52,11 +57,19 @@ class Inflation:
         timed = self.period is not None and clock is not None
         if rows.unknown is None and not timed:
             return Y
-        growth = growth_with_time(rows.X[:, clock], self.period) if timed else 1.0
+        growth = self._growth(rows.X[:, clock]) if timed else 1.0
         left, right = self.for_unknown(np.diff(Y).T, rows.unknown) * growth
         Y[:, 0] = (Y[:, 1] - left).clip(*limits)
         Y[:, 2] = (Y[:, 1] + right).clip(*limits)
         return Y
+
+    def _growth(self, times: Array) -> Array:
+        """√(1 + h / horizon), at h lengths of the training period beyond it."""
+        assert self.period is not None
+        first, last = self.period
+        with np.errstate(over="ignore"):
+            beyond = np.maximum(times - last, first - times) / (last - first)
+            return np.sqrt(1 + (beyond / self.horizon).clip(0, FARTHEST))
 
     def stretched(self, factor: float) -> "Inflation":
         """The same, for spreads that have been multiplied by a factor."""
@@ -68,13 +81,3 @@ def period_of(data: Training) -> Array | None:
     if data.times is None or np.ptp(data.times) == 0:
         return None
     return np.array([data.times.min(), data.times.max()])
-
-
-def growth_with_time(times: Array, period: Array | None) -> Array:
-    """√(1 + h / HORIZON), at h lengths of the training period beyond it."""
-    if period is None:
-        return np.ones(len(times))
-    first, last = period
-    with np.errstate(over="ignore"):
-        beyond = np.maximum(times - last, first - times) / (last - first) / HORIZON
-    return np.sqrt(1 + beyond.clip(0, FARTHEST))

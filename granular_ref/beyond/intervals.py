@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import ndtri
 from sklearn.utils.parallel import Parallel, delayed
 
-from granular_ref._support.arrays import Array
+from granular_ref._support.arrays import Array, spread_rows
 from granular_ref._support.parameters import check_number
 from granular_ref.beyond import conformal
 from granular_ref.beyond.blocks import block_labels, effective_size
@@ -191,6 +191,8 @@ def _held_out(
     def answers(train: Array, held: Array) -> Array:
         if np.ptp(data.y[train]) == 0:  # these rows teach only one value
             return np.full((len(held), 3), data.y[train[0]])
+        if afresh and not independent:  # few groups, so more of their rows tell little
+            train = train[spread_rows(len(train), ENOUGH_ERRORS)]
         return fit.refitted(train, held, afresh)
 
     found = Parallel(n_jobs)(delayed(answers)(*part) for part in parts)

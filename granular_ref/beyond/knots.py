@@ -42,8 +42,14 @@ def _rounded(points: Array, share: float) -> Array:
     return np.unique(list(map(round_to, points, share * nearest)))
 
 
-def locate(x: Array, points: Array) -> tuple[Array, Array]:
-    """The point at or below each x, and x's degree in the fuzzy set of the next one."""
+def locate(x: Array, points: Array, period: float = 0) -> tuple[Array, Array]:
+    """The point at or below each x, and x's degree in the fuzzy set of the next one.
+
+    With a period, the first point comes again after the last.
+    """
+    if period:
+        x = (x - points[0]) % period + points[0]
+        points = np.append(points, points[0] + period)
     place = np.interp(x, points, np.arange(len(points)))
     below = place.astype(int).clip(max=max(len(points) - 2, 0))
     return below, place - below
@@ -56,7 +62,7 @@ class Shapes(NamedTuple):
     sizes: Array  # the variance of each wave in a random walk, over that of the first
 
 
-def shapes(x: Array, points: Array) -> Shapes:
+def shapes(x: Array, points: Array, by_rank: bool = True) -> Shapes:
     """The straight line, and the principal components of what a random walk adds to it."""
     below, degree = locate(x, points)
     k = len(points)
@@ -65,8 +71,16 @@ def shapes(x: Array, points: Array) -> Shapes:
     along = (points - points[0]) / np.ptp(points)
     frame = np.linalg.qr(root * np.column_stack([np.ones(k), along]), "complete")[0]
     line, bends = frame[:, 1:2], frame[:, 2:]
-    places = _places(points, rows)
+    places = _places(points, rows) if by_rank else along
     walk = root * np.minimum.outer(places, places) * root.T
     sizes, waves = np.linalg.eigh(bends.T @ walk @ bends)
     values = np.hstack([line, bends @ waves[:, ::-1]]) / root
     return Shapes(values, sizes[::-1] / sizes[-1:])
+
+
+def waves(points: Array, period: float) -> Shapes:
+    """For a curve that goes round: ever faster cosines and sines, in the same form."""
+    order = np.arange(len(points) - 1)
+    speeds = order // 2 + 1
+    angles = 2 * np.pi * np.outer(points / period, speeds) - np.pi / 2 * (order % 2)
+    return Shapes(np.sqrt(2) * np.cos(angles), 1 / speeds**2)

@@ -5,6 +5,7 @@ import numpy as np
 from granular_ref._support.arrays import Array
 from granular_ref.beyond.likelihood import has_two_values
 from granular_ref.beyond.outliers import mistyped
+from granular_ref.columns.timing import strays
 from granular_ref.models.copies import copies
 from granular_ref.models.training import Training
 
@@ -13,12 +14,14 @@ EXTREME_SHARE = 0.25  # of the sample, at the most
 
 
 def sound_rows(data: Training) -> tuple[Array, int]:
-    """The rows that are no copies and look rightly typed, and how many look mistyped."""
+    """The rows that are no copies and look rightly typed and dated, and how many look mistyped."""
     rows = np.arange(len(data.y))
     X = data.X
     if data.groups is None and (firsts := copies(X, data.y)) is not None:
         rows = np.unique(firsts)
         X = X[rows]
+    if data.times is not None and (stray := strays(data.times[rows])).any():
+        rows, X = rows[~stray], X[~stray]
     wrong = mistyped(X, data.y[rows])
     return np.delete(rows, wrong), len(wrong)
 

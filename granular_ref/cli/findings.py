@@ -23,6 +23,7 @@ class Findings:
     split: str  # what the figures are for
     held: HeldOut
     parts: CoverageByPart
+    misses: list[str]  # a sentence, if held-out coverage is short of what was asked
     notes: list[str]  # on the data
     verdicts: list[str]  # on the figures
 
@@ -70,6 +71,7 @@ class Findings:
             "inputs": self.file.inputs,
             "group": None if groups is None else groups.name,
             "time": self.file.time,
+            "unit": self.file.unit,
             "rules": len(self.model.rules_),
             "held_out_by": self.held.method,
             **dict.fromkeys(("performance_index", "coverage", "width", "rmse")),
@@ -78,5 +80,5 @@ class Findings:
             "mean": self.held.figures(MEAN),
             "coverage_by_part": [part._asdict() for part in self.parts.parts],
             "split": self.split,
-            "notes": [*self.notes, *self.verdicts],
+            "notes": [*self.misses, *self.notes, *self.verdicts],
         }

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 
 from granular_ref import storage
 from granular_ref._support.files import write_atomically
@@ -19,10 +19,13 @@ from granular_ref.beyond.outliers import mistyped
 from granular_ref.cli import common, models, remarks, report
 from granular_ref.cli.findings import Findings
 from granular_ref.cli.progress import counted, stage
+from granular_ref.columns.timing import strays
 from granular_ref.models.intake import training_rows
 from granular_ref.models.parts import fit_in_groups
 from granular_ref.rules import markup
 from granular_ref.tables.training import TrainingData, read_training
+
+STRONGEST = 3  # inputs, by which coverage is checked
 
 
 def run(arguments: Namespace) -> None:
@@ -69,10 +72,14 @@ def study(
     name, template = next(iter(templates.items()))
     with stage("Checking the rows"):
         data = training_rows(
-            BaseEstimator(), file.X, file.y, file.groups, takes_tables=True
+            clone(template), file.X, file.y, file.groups, takes_tables=True
         )
         trusted = np.ones(len(data.y), bool)
         trusted[mistyped(data.X, data.y)] = False
+        slips = remarks.mistyped(file, trusted)
+        if data.times is not None:
+            slips += remarks.stray_times(file, stray := strays(data.times))
+            trusted &= ~stray
         leaks = remarks.given_away(data.take(np.flatnonzero(trusted)))
         split = remarks.split(file, data)
     # Our own models see through a mistyped target, and the papers' must be spared it.
@@ -89,26 +96,49 @@ def study(
     held = replace(held, rows=used[held.rows])
     notes = [
         *file.notes,
-        *remarks.mistyped(file, trusted),
+        *slips,
         *([] if chances else remarks.far_misses(file, held, name)),
         *leaks,
     ]
     verdicts = remarks.verdict(held, name)
     parts = CoverageByPart(())
+    misses = []
     if not chances:
         Y = held.granules[name]
-        parts = coverage_by_part(held.y, Y, file.X.iloc[held.rows])
+        parts = coverage_by_part(
+            held.y, Y, file.X.iloc[held.rows], _strongest(model, file)
+        )
         covered = 1.0 * ((Y.lower <= held.y) & (held.y <= Y.upper))
         count = effective_size(covered, block_labels(data.take(held.rows)))
+        misses = remarks.missed_level(covered, coverage)
         verdicts += remarks.uneven(parts, covered.mean(), count / len(covered))
     return Findings(
-        file, name, model, len(used), coverage, split, held, parts, notes, verdicts
+        file,
+        name,
+        model,
+        len(used),
+        coverage,
+        split,
+        held,
+        parts,
+        misses,
+        notes,
+        verdicts,
     )
+
+
+def _strongest(model: Any, file: TrainingData) -> list[str]:
+    """The inputs that matter most, where the model tells."""
+    shares = getattr(model, "feature_importances_", np.zeros(0))
+    ranked = sorted(zip(-shares, file.inputs))
+    return [name for share, name in ranked[:STRONGEST] if share]
 
 
 def as_text(found: Findings) -> str:
     """How the file was read, the figures, and the rules."""
-    lines = map(markup.one_line, [*found.opening(), found.split, *found.notes])
+    lines = map(
+        markup.one_line, [*found.misses, *found.opening(), found.split, *found.notes]
+    )
     figures = [
         f"On unseen rows, by {found.held.method}:",
         markup.text_table(found.comparison()),

@@ -11,12 +11,13 @@ from granular_ref.columns import cells
 
 #: Where a formula could begin: at a cell's start, or wherever another locale would split it.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-+=@－＋＝＠])""")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
 def _cell(value: Any) -> str | None:
     if not isinstance(value, str):
         return str(value).removesuffix(".0") if value == value else None
-    value = value.strip()
+    value = _CONTROL.sub(" ", value).strip()
     if _FORMULA.search(value) and not cells.marks(value):
         return _FORMULA.sub(r"\1'", value)
     return value or None

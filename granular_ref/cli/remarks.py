@@ -20,28 +20,55 @@ FEW_FAR_MISSES = 0.01  # of the rows; more are a kind of row, and not slips
 POOR_COVERAGE = 0.1  # below the whole
 CHANCE = 0.01  # that any part looks so poor, if none is
 SHOWN_PARTS = 3
+SHORTFALL = 0.03  # of coverage, that is worth a warning
 
 
 def split(file: TrainingData, data: Training) -> str:
-    """What the figures, the size and the widths are for, in one line."""
+    """Which question the figures and the intervals answer."""
     if file.groups is not None:
         name = file.groups.name
-        count = len(np.unique(np.asarray(data.groups)))
         later = f", at a later {file.time!r}" if file.time else ""
         return (
-            f"Figures, size and widths are for new subjects: each of the {count:,} values of "
-            f"{name!r} is held out whole{later}. It is not an input. --group none turns this off."
+            f"The results are for a new {name!r}{later}: all the rows of each of its "
+            f"{file.groups.nunique():,} values were held out together. --group none turns this off."
+        )
+    if file.unit:
+        return (
+            f"The results are for a later {file.time!r} of a {file.unit!r} that is in the file. "
+            "To ask about a new one, name that column with --group."
         )
     if file.time:
-        return (
-            f"Figures, size and widths are for later rows, by {file.time!r}, which is also an "
-            "input. --time none turns this off."
-        )
-    line = "Figures, size and widths are for new rows like these, held out at random"
+        return f"The results are for a later {file.time!r}. --time none turns this off."
+    line = "The results are for new rows like these, which were held out at random"
     if (firsts := copies(data.X, data.y)) is None:
         return f"{line}."
     count = len(firsts) - len(np.unique(firsts))
-    return f"{line}; identical rows stay together ({count:,} repeated)."
+    return f"{line}. Identical rows were held out together ({count:,} repeated)."
+
+
+def missed_level(covered: Array, level: float | None) -> list[str]:
+    """A warning, if held-out rows were covered less often than stated, beyond chance."""
+    share = covered.mean()
+    if (
+        level is None
+        or share > level - SHORTFALL
+        or bdtr(int(covered.sum()), len(covered), level) > CHANCE
+    ):
+        return []
+    return [
+        f"Take care: the intervals covered only {share:.0%} of the held-out rows, and not "
+        f"{100 * level:g}%. Expect the same of new rows."
+    ]
+
+
+def stray_times(file: TrainingData, stray: Array) -> list[str]:
+    """A note on the dates that lie far from all the others."""
+    if not stray.any():
+        return []
+    return [
+        f"{file.time!r} lies far from all its other values on {lines(file.lines, stray)}. "
+        "Neither the rules nor the figures follow those rows."
+    ]
 
 
 def mistyped(file: TrainingData, trusted: Array) -> list[str]:
@@ -81,11 +108,12 @@ def given_away(data: Training) -> list[str]:
         return [
             f"{', '.join(first)} and {last} give the target away: it is {how} of them. {advice}"
         ]
+    clock = data.encoding.clock_input if data.encoding else None
     r = correlations(data.X, data.y)
     return [
         f"{name!r} nearly repeats the target (r = {own:.2f}). {advice}"
         for j, (name, own) in enumerate(zip(data.inputs, r))
-        if abs(own) > leakage.ECHO or j in parts
+        if (abs(own) > leakage.ECHO or j in parts) and j != clock
     ]
 
 

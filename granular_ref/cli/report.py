@@ -87,7 +87,9 @@ def _figure(
         ax = draw(figure.subplots())
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
-    words = html.escape(caption or alt or f"The effect of {ax.get_title('left')}")
+    words = html.escape(
+        markup.one_line(caption or alt or f"The effect of {ax.get_title('left')}")
+    )
     image = f'<img alt="{words}" src="{source}">'
     return (
         f"<figure>{image}{f'<figcaption>{words}</figcaption>' * bool(caption)}</figure>"
@@ -95,7 +97,9 @@ def _figure(
 
 
 def _paragraphs(lines: Iterable[str], kind: str = "") -> str:
-    return "".join(f'<p class="{kind}">{html.escape(line)}</p>' for line in lines)
+    return "".join(
+        f'<p class="{kind}">{html.escape(markup.one_line(line))}</p>' for line in lines
+    )
 
 
 def _quality(found: Findings) -> Iterator[str]:
@@ -136,7 +140,7 @@ def _tables(model: AdditiveGranularRegressor, found: Findings) -> Iterator[str]:
         if rule.table is None:
             yield _paragraphs([words.sentence(rule)])
             continue
-        yield f'<h3>{html.escape(rule.table.name)}</h3><div class="rule">'
+        yield f'<h3>{html.escape(markup.one_line(rule.table.name))}</h3><div class="rule">'
         yield _figure(
             partial(plots.rule, rule), 2.6, alt=f"The rule on {rule.table.name}"
         )
@@ -176,6 +180,7 @@ def _coverage(found: Findings) -> Iterator[str]:
 def page(title: str, found: Findings) -> str:
     """The report: how good the model is, what matters, the rules, and then the details."""
     model = found.model
+    title = markup.one_line(title)
     is_additive = isinstance(model, AdditiveGranularRegressor)
     about = (
         f"This report describes the {found.name} model, fitted on {found.rows_used:,} rows. "
@@ -183,7 +188,7 @@ def page(title: str, found: Findings) -> str:
     )
     body = [
         f"<h1>{html.escape(title)}</h1>",
-        _paragraphs([about]),
+        _paragraphs([*found.misses, about]),
         *_quality(found),
         *_effects(model.effects(found.file.X), 0 if is_additive else CURVES),
         f"<h2>The rules of the {found.name} model</h2>",

@@ -46,4 +46,4 @@ def _targets(model: GranularModel, inputs: Inputs) -> Array | None:
         return outcomes.positions(list(column.written.texts), words)[
             column.written.codes
         ]
-    return column.values("number")[0]
+    return column.parse("number").values

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from typing import Any
@@ -36,7 +37,8 @@ _MONTH = (
 )
 _DAY = (
     r"(?!00\.|\d\d\.(?:00|1[3-9]|[2-5]\d)\.\d\d$)"  # 18.30.00 is a time
-    rf"\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|\d{{4}}[-/]\d\d|\d\d?/\d{{4}}"
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?)"
+    r"|\d{4}[-/m]\d\d|\d\d?/\d{4}|\d{4}[-/ ]?q[1-4]|q[1-4][-/ ]?\d{4}"
     rf"|(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[-/ ]?)?{_MONTH}[-/ ]?"
     rf"(?:\d{{1,2}}(?:st|nd|rd|th)?,?[-/ ])?\d{{2,4}}"
 )
@@ -54,6 +56,12 @@ def key(text: object) -> str:
 def category_key(text: object) -> str:
     """As `key`, without a closing full stop, and with 1.0 equal to 1."""
     return re.sub(r"^(-?\d+)\.0+$", r"\1", re.sub(r"(?<=\w)\.$", "", key(text)))
+
+
+def value_key(text: object) -> str:
+    """As `category_key`, and with 01234 equal to 1234, and true and false to 1 and 0."""
+    found = re.sub(r"^0+(?=\d+$)", "", category_key(text))
+    return {"true": "1", "false": "0"}.get(found, found)
 
 
 def name_key(text: object) -> str:
@@ -94,7 +102,10 @@ def kind_of(sample: Sequence[str], share: float) -> str:
         "date": DATE.fullmatch,
         "time": TIME.fullmatch,
     }
-    hits = {kind: sum(bool(test(t)) for t in sample) for kind, test in tests.items()}
+    counts = Counter(sample).items()
+    hits = {
+        kind: sum(n for text, n in counts if test(text)) for kind, test in tests.items()
+    }
     kind = max(hits, key=hits.__getitem__)
     return kind if hits[kind] >= share * len(sample) else "category"
 

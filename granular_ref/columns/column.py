@@ -1,5 +1,6 @@
 """How one column becomes inputs."""
 
+import warnings
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -8,10 +9,15 @@ from typing import Any
 import numpy as np
 
 from granular_ref._support.arrays import Array, spread_rows
-from granular_ref.columns import cells, dates, values
+from granular_ref.columns import calendar, cells, dates, values
+from granular_ref.columns.written import Parsed
 
-KINDS = ("number", "date", "time", "category")
-SUFFIXES = {"date": " (days since 1970)", "time": " (hour of day)"}
+KINDS = ("number", "date", "time", "category", "season")
+SUFFIXES = {
+    "date": " (days since 1970)",
+    "time": " (hour of day)",
+    "season": " (day of year)",
+}
 GAP = "missing"
 AS_GAP = ("none", "na", "nan")
 LEAST_ROWS = 3  # that a category, or a gap, needs in order to be learned
@@ -29,11 +35,12 @@ class Column:
 
     Attributes:
         name: The column's name.
-        kind: "number", "date", "time" or "category".
+        kind: "number", "date", "time", "category", or "season" for a day of the year.
         usual: What its inputs are for a value that training does not know: the median,
             or each level's share of the rows.
         levels: The categories that had at least three rows.
-        day_first: Whether dates in text have the day before the month, if that is known.
+        style: How its dates are written: `day_first`, and the century of a short year.
+        part: "hour", "weekday" or "season", if it is made from the time and not given.
         codes: The values that training saw, if the model reads whole numbers as codes.
 
     Examples:
@@ -45,37 +52,52 @@ class Column:
     kind: str
     usual: Array
     levels: list[str] = field(default_factory=list)
-    day_first: bool | None = None
+    style: dates.Style = field(default_factory=dates.Style)
     codes: Array = field(default_factory=lambda: np.empty(0))
+    part: str | None = None
 
     @classmethod
-    def fit(
-        cls, name: str, series: Any, missing: Collection[str], day_first: bool | None
-    ) -> "Column":
-        """Learn a column's levels, or its median and whether it has gaps."""
-        kind = values.kind_of(series)
-        if kind == "category":
-            return cls._of_categories(name, series)
-        found = values.numbers(series, kind, missing, day_first)
-        if kind == "date" and values.is_text(series) and day_first is None:
-            day_first = dates.is_day_first(values.written(series).texts)
-        given = found[~np.isnan(found)]
+    def unused(cls, name: str) -> "Column":
+        """A column that has no inputs."""
+        return cls(name, "category", np.empty(0))
+
+    @classmethod
+    def of_numbers(cls, name: str, kind: str, parsed: Parsed) -> "Column":
+        """Learn the median of numbers, dates or times, and whether they have gaps."""
+        given = parsed.values[~np.isnan(parsed.values)]
         if not len(given):
-            return cls(name, "category", np.empty(0))
-        flag = [0.0] if len(found) - len(given) >= LEAST_ROWS else []
-        return cls(name, kind, np.array([median(given), *flag]), day_first=day_first)
+            return cls.unused(name)
+        flag = [0.0] if len(parsed.values) - len(given) >= LEAST_ROWS else []
+        return cls(name, kind, np.array([median(given), *flag]), style=parsed.style)
 
     @classmethod
-    def _of_categories(cls, name: str, series: Any) -> "Column":
+    def of_part(cls, part: str, clock: str, days: Array) -> "Column":
+        """The hour, the weekday or the season of some dates."""
+        name = f"{part} of {clock}"
+        found = calendar.part_of(days, part)
+        if part != "weekday":
+            kind = "time" if part == "hour" else part
+            return cls(name, kind, np.array([median(found)], float), part=part)
+        counts = dict(zip(calendar.WEEKDAYS, np.bincount(found).tolist()))
+        return replace(cls._of_counts(name, counts), part=part)
+
+    @classmethod
+    def of_categories(cls, name: str, series: Any) -> "Column":
+        """Learn a column's levels."""
         written = values.written(series)
         codes, texts = written.codes, written.texts
         counts: Counter[str] = Counter()
         for text, count in zip(texts, np.bincount(codes % len(texts)).tolist()):
             counts[text or GAP] += count
-        common = counts.most_common(MAX_LEVELS)
-        levels = sorted(level for level, count in common if count >= LEAST_ROWS)
+        common = dict(counts.most_common(MAX_LEVELS))
+        ordered = sorted(common, key=lambda text: (text.isdecimal() * len(text), text))
+        return cls._of_counts(name, {level: common[level] for level in ordered})
+
+    @classmethod
+    def _of_counts(cls, name: str, counts: dict[str, int]) -> "Column":
+        levels = [level for level, count in counts.items() if count >= LEAST_ROWS]
         if len(levels) < 2:  # nothing to tell apart
-            return cls(name, "category", np.empty(0))
+            return cls.unused(name)
         sizes = np.array([counts[level] for level in levels])
         shares = sizes / sizes.sum()
         return cls(name, "category", shares[1:] if len(levels) == 2 else shares, levels)
@@ -100,27 +122,58 @@ class Column:
         every = np.eye(len(self.levels))
         return every[:, 1:] if len(self.levels) == 2 else every
 
-    def encode(self, series: Any, missing: Collection[str], out: Array) -> Array:
-        """Fill `out` with the inputs. Returns the rows whose value training does not know."""
+    @property
+    def day_first(self) -> bool | None:
+        """Whether dates in text have the day before the month, if that is known."""
+        return self.style.day_first
+
+    def read(
+        self, series: Any, missing: Collection[str], parsed: Parsed | None = None
+    ) -> Array:
+        """Each row's number, or NaN; or for a category its position among the levels, or -1."""
+        if self.kind == "category":
+            if not self.levels:
+                return np.full(len(series), -1)
+            written = values.written(series)
+            return self.places(written.texts, missing)[written.codes]
+        found, stray, _ = parsed or values.parse(series, self.kind, missing, self.style)
+        if stray.any():
+            word = values.label(series[int(stray.argmax())])
+            fault = (
+                f"The column {series.name!r} should hold {self.kind}s, but has {word!r}"
+            )
+            if np.isnan(found).all():
+                raise ValueError(f"{fault}.")
+            warnings.warn(f"{fault}, which is taken as a gap.", stacklevel=2)
+        return found
+
+    def read_part(self, days: Array) -> Array:
+        """As `read`, from the dates that it is a part of."""
+        found = calendar.part_of(np.nan_to_num(days), str(self.part))
         if self.kind != "category":
-            found = values.numbers(series, self.kind, missing, self.day_first)
+            return np.where(np.isnan(days), np.nan, found)
+        return np.where(
+            np.isnan(days), -1, self.places(np.array(calendar.WEEKDAYS), ())[found]
+        )
+
+    def encode(self, found: Array, out: Array) -> Array:
+        """Fill `out` with the inputs for what was read. Returns the rows that are unknown."""
+        if self.kind != "category":
             gaps = np.isnan(found)
             out[:, 0] = found
             out[gaps, 0] = self.usual[0]
             out[:, 1:] = gaps[:, None]
             return gaps & (not self.has_gaps)
         if not self.levels:
-            return np.zeros(len(series), bool)
-        written = values.written(series)
-        places = self.places(written.texts, missing)[written.codes]
-        for own, by_level in zip(out.T, np.vstack([self.codebook, self.usual]).T):
-            own[:] = by_level[places]
-        return places < 0
+            return np.zeros(len(found), bool)
+        for inputs, by_level in zip(out.T, np.vstack([self.codebook, self.usual]).T):
+            inputs[:] = by_level[found]
+        return found < 0
 
     def places(self, texts: Array, missing: Collection[str]) -> Array:
         """Each text's position among the levels, or -1. Spelling matters only if it must."""
         exact = {level: i for i, level in enumerate(self.levels)}
-        keys = list(map(cells.category_key, self.levels))
+        keys = list(map(cells.value_key, self.levels))
         counts = Counter(keys)
         loose = {key: i for i, key in enumerate(keys) if counts[key] == 1}
         marks = cells.gap_marks(missing)
@@ -128,7 +181,7 @@ class Column:
         gap = exact.get(GAP, next((i for i, k in enumerate(keys) if k in AS_GAP), -1))
 
         def place(text: str) -> int:
-            key = cells.category_key(text)
+            key = cells.value_key(text)
             return exact.get(text, loose.get(key, gap if key in marks else -1))
 
         return np.array(list(map(place, texts)))

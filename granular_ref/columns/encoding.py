@@ -1,19 +1,20 @@
 """How a whole table becomes inputs."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.validation import as_frame, input_name
-from granular_ref.columns import values
 from granular_ref.columns.column import Column, median
-from granular_ref.columns.roles import in_time_order
+from granular_ref.columns.learning import Learner
+from granular_ref.columns.written import Parsed
 
 #: The key in a DataFrame's `attrs` under which `read_training` tells how it was read.
 READING = "granular_ref"
@@ -25,11 +26,13 @@ class Encoding:
     """The columns that a model was fitted on, as in its `encoding_`.
 
     Attributes:
-        columns: One `Column` for each of the user's.
-        clock: The name of the column by which the rows are in time order, if any.
+        columns: One `Column` for each of the user's, and then any made from the time.
+        clock: The name of the column that is the time, if any.
         missing: Further marks for a gap, such as "-200".
         from_file: Whether the columns came from a file. A table to predict may then hold
             the file's other columns too.
+        unit: In a panel, the name of the column that says whose series a row is of.
+        index: If the time came from a DataFrame's index, its name among the columns.
 
     Examples:
         >>> import pandas as pd
@@ -46,24 +49,28 @@ class Encoding:
     clock: str | None = None
     missing: list[str] = field(default_factory=list)
     from_file: bool = False
+    unit: str | None = None
+    index: str | None = None
 
     @classmethod
     def fit(cls, table: Any) -> "Encoding":
         """Learn the columns of a pandas, polars or pyarrow table."""
+        return cls.learned(table)[0]
+
+    @classmethod
+    def learned(cls, table: Any) -> tuple["Encoding", Learner]:
+        """`fit`, and what was read of the table on the way."""
         reading = reading_of(table) or {}
-        missing = list(reading.get("missing", []))
-        frame = as_frame(table)
-        by_name = {
-            input_name(label): frame.get_column(label) for label in frame.columns
-        }
-        orders = reading.get("day_first", {})
-        columns = [
-            Column.fit(name, series, missing, orders.get(name))
-            for name, series in by_name.items()
-        ]
-        clocks = (c.name for c in columns if c.kind == "date" and _ticks(c, by_name))
-        clock = reading["time"] if "time" in reading else next(clocks, None)
-        return cls(columns, clock if clock in by_name else None, missing, bool(reading))
+        series = columns_of(table)
+        index = None
+        if (dated := dated_index(table)) is not None and dated.name not in series:
+            index = dated.name
+            series[index] = dated
+        learner = Learner(series, reading)
+        time, unit = learner.timing
+        return cls(
+            learner.columns(), time, learner.missing, bool(reading), unit, index
+        ), learner
 
     @classmethod
     def of_numbers(cls, X: Array, names: Sequence[str]) -> "Encoding":
@@ -85,8 +92,18 @@ class Encoding:
 
     @cached_property
     def names(self) -> list[str]:
-        """The names of the user's columns."""
+        """The names of all its columns."""
         return [column.name for column in self.columns]
+
+    @cached_property
+    def given(self) -> list[Column]:
+        """The columns that are read, and not made from the time."""
+        return [column for column in self.columns if not column.part]
+
+    @cached_property
+    def features(self) -> list[str]:
+        """The names of the columns of the user's table."""
+        return [column.name for column in self.given if column.name != self.index]
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -128,7 +145,7 @@ class Encoding:
             column.name
             for column, span in zip(self.columns, self.spans)
             if column.kind == "number"
-            and in_time_order(x := X[:, span.start])
+            and np.ptp(x := X[:, span.start])
             and (np.diff(x) >= 0).all()
         )
         return replace(self, clock=self.clock or next(rising, None))
@@ -144,12 +161,30 @@ class Encoding:
 
     def transform(self, table: Any) -> Array:
         """The inputs of a table that has these columns, shape (n, inputs)."""
-        frame = as_frame(table)
-        labels = {input_name(label): label for label in frame.columns}
-        return self.encode([frame.get_column(labels[name]) for name in self.names])[0]
+        series = columns_of(table)
+        return self.encode(
+            self.with_index([series[name] for name in self.features], table)
+        )[0]
 
-    def encode(self, series: Sequence[Any]) -> tuple[Array, Array | None]:
-        """The inputs; and by row and column, any values that training does not know."""
+    def with_index(self, series: list[Any], table: Any) -> list[Any]:
+        """The user's columns, and then the dates of the table's index if they were the time.
+
+        Without those, each row has a gap.
+        """
+        if self.index is None:
+            return series
+        dated = dated_index(table)
+        if dated is None:
+            dated = series[0].is_null().cast(nw.Float64) * np.nan
+        return [*series, columns_of(table).get(self.index, dated)]
+
+    def encode(
+        self, series: Sequence[Any], parsed: Mapping[str, Parsed] | None = None
+    ) -> tuple[Array, Array | None]:
+        """The inputs; and by row and column, any values that training does not know.
+
+        `series` are the `given` columns, of which some may have been `parsed` already.
+        """
         n = len(series[0])
         if n * len(self.inputs) > MAX_CELLS:
             raise ValueError(
@@ -157,10 +192,18 @@ class Encoding:
                 f"need too much memory; the limit is {MAX_CELLS:,} numbers."
             )
         X = np.empty((n, len(self.inputs)), order="F")
-        unknown = [
-            column.encode(own, self.missing, X[:, span])
-            for column, own, span in zip(self.columns, series, self.spans)
-        ]
+        times = np.empty(0)
+        unknown = []
+        for j, (column, span) in enumerate(zip(self.columns, self.spans)):
+            if column.part:
+                found = column.read_part(times)
+            else:
+                found = column.read(
+                    series[j], self.missing, (parsed or {}).get(column.name)
+                )
+            if column.name == self.clock:
+                times = found
+            unknown.append(column.encode(found, X[:, span]))
         return X, np.column_stack(unknown) if any(map(np.any, unknown)) else None
 
 
@@ -170,6 +213,18 @@ def reading_of(table: Any) -> dict[str, Any] | None:
     return attrs.get(READING) if isinstance(attrs, dict) else None
 
 
-def _ticks(column: Column, by_name: dict[str, Any]) -> bool:
-    series = by_name[column.name]
-    return in_time_order(values.numbers(series, "date", (), column.day_first))
+def columns_of(table: Any) -> dict[str, Any]:
+    """A table's columns by name."""
+    frame = as_frame(table)
+    return {input_name(label): frame.get_column(label) for label in frame.columns}
+
+
+def dated_index(table: Any) -> Any:
+    """The dates or periods that a pandas DataFrame is indexed by, as a column; or None."""
+    index = getattr(table, "index", None)
+    for level in range(getattr(index, "nlevels", 0)):
+        own = table.index.get_level_values(level)
+        if own.inferred_type in ("datetime64", "datetime", "date", "period"):
+            series = own.to_series(index=range(len(own)), name=str(own.name or "date"))
+            return nw.from_native(series, series_only=True)
+    return None

@@ -1,4 +1,4 @@
-"""What a column is for: an input, the group, the clock, or nothing."""
+"""What a column is for: an input, the group, or nothing."""
 
 import re
 
@@ -8,15 +8,12 @@ from granular_ref._support.arrays import Array
 from granular_ref.columns.column import LEAST_ROWS, MAX_LEVELS
 from granular_ref.columns.written import Written
 
-IN_ORDER = 0.9  # of the steps from one date to the next must go the same way
-LEAST_MOMENTS = 6
 HINT = "; keep it with --use"
 USUAL_LEVELS = 50
 MOST_SPELLINGS = 10 * MAX_LEVELS  # past this, no merging could leave few enough
 LEAST_GROUPS = 3
 REPEATED = 0.2  # of the rows must share their identifier with an earlier one
 SKIPPED = 0.01  # of a counter's steps may jump, over rows that were lost or misread
-SERIAL_DAYS = range(10_000, 60_000)  # as `dates.SERIAL` reads them
 
 _IDENTIFIER = re.compile(r"(.*[ _.-])?(?i:id|uuid|guid)|.*[a-z]I[Dd]|(?i:id[ _.-].*)")
 _UNIT = (
@@ -30,8 +27,6 @@ _OF_A_UNIT = re.compile(
 _COUNTER = re.compile(
     r"(.*[ _.-])?(no\.?|nr\.?|number|index|row|rownames|key|#)|unnamed.*", re.IGNORECASE
 )
-_DATE_NAME = re.compile(r"(?<![a-z])(date|datum)(?![a-z])", re.IGNORECASE)
-_STAMP_NAME = re.compile("timestamp", re.IGNORECASE)
 
 
 class LeftOut(Exception):
@@ -67,36 +62,6 @@ def numbers_the_rows(name: str, values: Array) -> bool:
     )
 
 
-def are_dates(name: str, values: Array) -> bool:
-    """Whether numbers all read like 20201231, or are a spreadsheet's count of days."""
-    given = values[~np.isnan(values)]
-    if not len(given) or given.min() < SERIAL_DAYS.start:
-        return False
-    if given.max() < SERIAL_DAYS.stop:
-        return bool(_DATE_NAME.search(name))
-    days = given % 100
-    is_day = (given % 1 == 0) & (days >= 1) & (days <= 31) & (given % 10_000 <= 1231)
-    return bool(given.min() > 19e6 and given.max() < 21e6 and is_day.all())
-
-
-def are_time_stamps(name: str, values: Array) -> bool:
-    """Whether numbers count some unit of time from long ago."""
-    is_named = _DATE_NAME.search(name) or _STAMP_NAME.search(name)
-    return bool(
-        is_named and values.min() > SERIAL_DAYS.start and not (values % 1).any()
-    )
-
-
-def in_time_order(moments: Array) -> bool:
-    """Whether rows run forward or backward in time, perhaps one series after another."""
-    given = moments[~np.isnan(moments)]
-    steps = np.diff(given)
-    forward = np.count_nonzero(steps > 0)
-    backward = np.count_nonzero(steps < 0)
-    one_way = max(forward, backward) >= IN_ORDER * (forward + backward)
-    return bool(one_way) and len(np.unique(given)) >= LEAST_MOMENTS
-
-
 def categories_of(
     written: Written, exact: bool, asked: bool
 ) -> tuple[Array, list[list[str]]]:
@@ -119,23 +84,11 @@ def categories_of(
     return codes, spellings
 
 
-def is_the_clock(
-    name: str, kind: str, values: Array, asked: bool, seeks_time: bool
-) -> bool:
-    """Whether numbers, dates or times are the clock that is sought, or else a plain input.
-
-    Raises:
-        LeftOut: They are neither.
-    """
+def require_measure(name: str, values: Array, asked: bool) -> None:
+    """Raise LeftOut unless numbers, dates or times vary, and do more than count the rows."""
     given = values[~np.isnan(values)]
     gaps = len(values) - len(given)
     if not len(given) or (np.ptp(given) == 0 and gaps < LEAST_ROWS):
         raise LeftOut("it never varies" if len(given) else "it is empty")
-    if kind == "date" or are_time_stamps(name, given):
-        if seeks_time and in_time_order(values):
-            return True
-        if not asked:
-            raise LeftOut(f"it holds dates{HINT}")
-    elif not asked and numbers_the_rows(name, given):
+    if not asked and numbers_the_rows(name, given):
         raise LeftOut(f"it numbers the rows{HINT}")
-    return False

@@ -63,7 +63,9 @@ def effects(modes: Modes, X: Array, encoding: Encoding, target: str) -> Effects:
             means = [modes(with_inputs(sample, span, own)).mean() for own in settings]
             share = float(size / sizes.sum())
             kind = "category" if len(column.codes) else column.kind
-            found.append(Effect(column.name, kind, share, points, np.array(means)))
+            found.append(
+                Effect(column.name, kind, share, points, np.array(means), size)
+            )
     found.sort(key=lambda effect: -effect.importance)
     unused = [name for name, size in zip(encoding.names, sizes) if size == 0]
     return Effects(target, tuple(found), tuple(unused))

@@ -150,7 +150,7 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
                 data = intake.training_rows(self, X, y, groups, self._takes_tables)
             elif self._takes_tables and data.encoding is None:
                 data = replace(data, encoding=Encoding.of_numbers(data.X, data.inputs))
-            columns = data.encoding.names if data.encoding else data.inputs
+            columns = data.encoding.features if data.encoding else data.inputs
             self.n_features_in_ = len(columns)
             if data.named:
                 self.feature_names_in_ = np.array(columns, dtype=object)

@@ -1,7 +1,7 @@
 """Held-out rows: the one notion of them behind every size, width and printed figure.
 
 A held-out row stands for a new one. So its copies and its group are held out with it,
-and where rows are in time order it comes after the rows that are learned from.
+and where the table has a time it comes after the rows that are learned from.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -20,7 +20,7 @@ from granular_ref.models.training import Training
 
 #: The rows to learn from, and the rows to answer.
 Fold = tuple[Array, Array]
-#: Rows in time order are cut at these shares, and each part answered from all before it.
+#: Rows are cut in time at these shares, and each part answered from all before it.
 LATER_CUTS = (0.55, 0.7, 0.85)
 SEEDS = 2**32
 
@@ -57,7 +57,7 @@ def folds_among(kept: Array, cv: Any, data: Training, seed: int) -> list[Fold]:
 
 
 def one_fold(share: float, data: Training, seed: int) -> Fold:
-    """About this share of the rows, held out; the latest, if they are in time order."""
+    """About this share of the rows, held out; the latest, if the table has a time."""
     n = len(data.y)
     place = np.argsort(np.random.default_rng(seed).permutation(n))
     if data.groups is None and data.times is not None:

@@ -38,12 +38,14 @@ def training_rows(
     unknown = encoding = None
     if is_table(X) and min(X.shape) and (takes_tables or reading_of(X)):
         validate_data(model, X, skip_check_array=True)
-        encoding = Encoding.fit(X)
-        rows, unknown = encoding.encode(list(as_frame(X).iter_columns()))
+        encoding, learner = Encoding.learned(X)
         inputs = encoding.inputs
+        _check_width(model, inputs)
+        rows, unknown = encoding.encode([*learner.series.values()], learner.parsed)
     else:
         rows = clustering_data(model, X)
         inputs = model.input_names_
+        _check_width(model, inputs)
         if takes_tables:
             encoding = Encoding.of_numbers(rows, inputs)
     if encoding and isinstance(getattr(model, "cv", None), TimeSeriesSplit):
@@ -66,6 +68,14 @@ def training_rows(
     )
 
 
+def _check_width(model: Any, inputs: list[str]) -> None:
+    if len(inputs) > (most := getattr(model, "_max_inputs", np.inf)):
+        raise ValueError(
+            f"X has {len(inputs):,} inputs, counting one for each category; "
+            f"the limit is {most:,}."
+        )
+
+
 def _if_needed(table: Any, encoding: Encoding | None, unknown: Array | None) -> Any:
     """The user's table, unless its inputs say all that it does."""
     return table if encoding and not (encoding.is_plain and unknown is None) else None
@@ -75,7 +85,13 @@ def group_numbers(groups: Any, count: int) -> Array | None:
     """Any labels as numbers from 0. Each row without a label is a group of its own."""
     if groups is None:
         return None
-    labels = np.asarray(groups)
+    if (frame := as_frame(groups)) is not None and frame.shape == (count, 1):
+        numbers = values.written(frame[:, 0]).numbered()
+        alone = -1.0 - np.arange(count)
+        return np.unique(
+            np.where(np.isnan(numbers), alone, numbers), return_inverse=True
+        )[1]
+    labels = np.asarray(groups, object if isinstance(groups, list) else None)
     if labels.shape not in ((count,), (count, 1)):
         raise ValueError(
             f"groups must hold one label for each of the {count} rows; "
@@ -103,7 +119,9 @@ def prediction_rows(model: Any, X: Any) -> Rows:
     if _is_encoded(encoding, X):
         return Rows(check_array(X, dtype=float, input_name="X"), encoding.inputs, named)
     table = X if is_table(X) else _as_table(encoding, X)
-    rows, unknown = encoding.encode(_own_columns(model, encoding, table))
+    rows, unknown = encoding.encode(
+        encoding.with_index(_own_columns(model, encoding, table), table)
+    )
     return Rows(
         rows, encoding.inputs, named, unknown, _if_needed(table, encoding, unknown)
     )
@@ -118,8 +136,14 @@ def single_row(model: Any, row: Any) -> Rows:
     ):
         x = [row_values(row, model.input_names_)]
         return Rows(check_array(x, dtype=float, input_name="row"), model.input_names_)
-    table = _as_table(encoding, [row_values(row, encoding.names)]).infer_objects()
-    x, unknown = encoding.encode(list(as_frame(table).iter_columns()))
+    table = _as_table(encoding, [row_values(row, encoding.features)]).infer_objects()
+    if encoding.index and hasattr(row, "to_frame"):  # a Series is named by its index
+        table = table.set_axis([row.name])
+    elif encoding.index and hasattr(row, "set_axis"):
+        table = table.set_axis(row.index)
+    x, unknown = encoding.encode(
+        encoding.with_index([*as_frame(table).iter_columns()], table)
+    )
     return Rows(x, encoding.inputs, unknown=unknown)
 
 
@@ -131,17 +155,17 @@ def _is_encoded(encoding: Encoding, X: Any) -> bool:
     array = np.asarray(X)
     numeric = array.dtype.kind in "fiub" and array.shape[1:] == (len(encoding.inputs),)
     coded = any(cells.marks(level) for c in encoding.columns for level in c.levels)
-    same_width = len(encoding.inputs) == len(encoding.names)
+    same_width = len(encoding.inputs) == len(encoding.features)
     return numeric and not (same_width and (coded or encoding.missing))
 
 
 def _as_table(encoding: Encoding, X: Any) -> Any:
     array = np.asarray(X, dtype=object)
-    if array.shape[1:] != (len(encoding.names),):
+    if array.shape[1:] != (len(encoding.features),):
         raise ValueError(
-            f"X must be a table with the columns {encoding.names}; got shape {array.shape}."
+            f"X must be a table with the columns {encoding.features}; got shape {array.shape}."
         )
-    return require("pandas", "cli").DataFrame(array, columns=encoding.names)
+    return require("pandas", "cli").DataFrame(array, columns=encoding.features)
 
 
 def _own_columns(model: Any, encoding: Encoding, table: Any) -> list[Any]:
@@ -150,17 +174,21 @@ def _own_columns(model: Any, encoding: Encoding, table: Any) -> list[Any]:
     if not len(frame):
         raise ValueError("X has 0 samples, and at least 1 is needed.")
     if not encoding.from_file:
-        validate_data(model, table, skip_check_array=True, reset=False)
-        require_order(list(map(input_name, frame.columns)), encoding.names)
+        if encoding.index in frame.columns:  # the dates may come as a column instead
+            frame = frame.drop(encoding.index)
+        validate_data(model, frame.to_native(), skip_check_array=True, reset=False)
+        require_order(list(map(input_name, frame.columns)), encoding.features)
         return list(frame.iter_columns())
     # pandas numbers the columns of a file with no header from 0, and we from 1.
     names = [n if isinstance(n, str) else f"column {n + 1}" for n in frame.columns]
     places = {cells.name_key(name): j for j, name in enumerate(names)}
     places |= {name: j for j, name in enumerate(names)}
-    found = [places.get(n, places.get(cells.name_key(n), -1)) for n in encoding.names]
-    if absent := [name for name, j in zip(encoding.names, found) if j < 0]:
+    found = [
+        places.get(n, places.get(cells.name_key(n), -1)) for n in encoding.features
+    ]
+    if absent := [name for name, j in zip(encoding.features, found) if j < 0]:
         raise ValueError(f"X lacks the columns {absent}, which the model needs.")
     require_order(
-        [name for _, name in sorted(zip(found, encoding.names))], encoding.names
+        [name for _, name in sorted(zip(found, encoding.features))], encoding.features
     )
     return [frame[:, j] for j in found]

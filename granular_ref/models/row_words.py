@@ -19,7 +19,9 @@ def _value(column: Column, inputs: Array) -> str:
         return column.levels[column.level_of(inputs[None])[0]] if column.levels else ""
     if column.has_gaps and inputs[1]:
         return GAP
-    return value_words(inputs[0], "date") if column.kind == "date" else f"{inputs[0]:g}"
+    if column.kind in ("date", "season"):
+        return value_words(inputs[0], column.kind)
+    return f"{inputs[0]:.15g}" if len(column.codes) else f"{inputs[0]:g}"
 
 
 def values(rows: Rows, encoding: Encoding) -> Iterator[str]:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from sklearn.utils import _safe_indexing
-
 from granular_ref._support.arrays import Array
+from granular_ref._support.validation import take_rows
 from granular_ref.columns import Encoding
 
 
@@ -26,7 +25,7 @@ class Rows:
             self,
             X=self.X[rows],
             unknown=None if self.unknown is None else self.unknown[rows],
-            table=None if self.table is None else _safe_indexing(self.table, rows),
+            table=None if self.table is None else take_rows(self.table, rows),
         )
 
 
@@ -38,7 +37,7 @@ class Training(Rows):
     target: str = "y"
     encoding: Encoding | None = None
     groups: Array | None = None  # each row's group, numbered from 0
-    times: Array | None = None  # each row's moment, if the rows are in time order
+    times: Array | None = None  # each row's moment, if the table has a time
     outcomes: list[str] | None = None  # the words for 0 and 1, if the target was text
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.extras import require
+from granular_ref.columns.calendar import MONTH_NAMES, MONTH_STARTS
 from granular_ref.rules.markup import one_line
 
 Axes = Any  # matplotlib is optional
@@ -59,6 +60,8 @@ def number_axis(axis: Any, kind: str) -> None:
         dates = require("matplotlib.dates", "plot")
         axis.set_major_locator(locator := dates.AutoDateLocator(minticks=2, maxticks=5))
         axis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    elif kind == "season":
+        axis.set_ticks(MONTH_STARTS[::3], MONTH_NAMES[::3])
     else:
         ticker = require("matplotlib.ticker", "plot")
         axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))

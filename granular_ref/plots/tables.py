@@ -7,6 +7,7 @@ import numpy as np
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.extras import require
+from granular_ref.columns.calendar import YEAR
 from granular_ref.columns.dates import moments_of
 from granular_ref.plots.style import (
     ACCENT,
@@ -95,18 +96,23 @@ def _value_axis(axis: Any, table: RuleTable) -> None:
 def _curves(table: RuleTable, lines: dict[str, int], ax: Axes) -> None:
     side = table.first
     k = side.ordered
-    x = np.array(side.points[:k])
+    x, own = np.array(side.points[:k]), np.arange(k)
+    if (
+        side.kind == "season"
+    ):  # it goes round, so each end of the year takes in the other
+        x, own = np.r_[x[-1] - YEAR, x, x[0] + YEAR], np.r_[k - 1, own, 0]
+        ax.set_xlim(0, YEAR)
     x = moments_of(x) if side.kind == "date" else x
     for b, colour in zip(lines.values(), COLOURS):
         ax.fill_between(
             x,
-            table.lower[:k, b],
-            table.upper[:k, b],
+            table.lower[own, b],
+            table.upper[own, b],
             color=colour,
             alpha=0.18,
             linewidth=0,
         )
-        ax.plot(x, table.values[:k, b], ".-", color=colour, gid=f"line {b}")
+        ax.plot(x, table.values[own, b], ".-", color=colour, gid=f"line {b}")
         if k < len(side.points):
             ax.axhline(table.values[-1, b], color=colour, linestyle=":", linewidth=1)
     number_axis(ax.xaxis, side.kind)

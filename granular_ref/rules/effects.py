@@ -11,7 +11,6 @@ from granular_ref.rules import markup
 from granular_ref.rules.numbers import rounded, value_words
 
 RIPPLE = 0.15  # a turn smaller than this share of a whole effect is not spoken of
-ROUNDING = 1e-13
 COARSE = 100  # effects are told to about this fine a part of their size
 
 
@@ -23,6 +22,7 @@ class Effect(NamedTuple):
     importance: float  # its share of what all the columns do to the mode
     points: list[Any]  # numbers in order, and then any categories
     means: Array
+    size: float = 0.0  # how far the answer for a single row typically moves
 
     @property
     def numbers(self) -> list[float]:
@@ -31,8 +31,8 @@ class Effect(NamedTuple):
 
     @property
     def is_level(self) -> bool:
-        """Whether the mean answer stays as it is, but for rounding."""
-        return bool(np.ptp(self.means) <= ROUNDING * np.abs(self.means).max())
+        """Whether the mean answer hardly moves, beside how far single answers do."""
+        return bool(np.ptp(self.means) <= RIPPLE * self.size)
 
     @property
     def direction(self) -> str:
@@ -45,7 +45,7 @@ class Effect(NamedTuple):
     def words(self) -> str:
         """The direction, with the least and the greatest mean answer and where they are."""
         if self.is_level:
-            return "level on average"
+            return "about level on average: it acts together with other inputs"
         step = np.ptp(self.means) / COARSE
         span = np.ptp(self.numbers) if self.numbers else 0
         ends = [

@@ -9,6 +9,7 @@ from granular_ref.rules import markup
 
 PAGE = 100  # columns
 GUTTER = 2
+SPLIT = 2  # lines, that it is worth to keep a table in one piece
 FIRST = 16  # the least room for the labels on the left, so that short rules line up
 LABEL = 24  # the room for a title, or for a column's label, before it wraps
 
@@ -39,7 +40,7 @@ class Grid(NamedTuple):
 
         def cost(parts: list[markup.Table]) -> tuple[bool, int]:
             wraps = any(len(label) > LABEL for part in parts for label in part[0][1:])
-            return wraps, sum(len(_lines(part, width)) for part in parts)
+            return wraps, sum(SPLIT + len(_lines(part, width)) for part in parts)
 
         return min(layouts, key=cost)
 

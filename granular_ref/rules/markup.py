@@ -42,7 +42,7 @@ _LATEX = str.maketrans(
 
 def one_line(text: str) -> str:
     """Text with no line breaks or terminal control codes."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+", " ", text)
 
 
 def some_of(names: Sequence[str]) -> str:
@@ -67,7 +67,7 @@ def _short(cell: str) -> str:
 
 def _html_row(row: Sequence[str], tag: str) -> str:
     cells = (
-        f'<{tag}{_short(cell)} style="text-align:left">{html.escape(cell)}</{tag}>'
+        f'<{tag}{_short(cell)} style="text-align:left">{html.escape(one_line(cell))}</{tag}>'
         for cell in row
     )
     return f"<tr>{''.join(cells)}</tr>"
@@ -78,7 +78,7 @@ def html_blocks(blocks: Iterable[str | Table]) -> str:
     parts = []
     for block in blocks:
         if isinstance(block, str):
-            parts.append(f"<p>{html.escape(block)}</p>")
+            parts.append(f"<p>{html.escape(one_line(block))}</p>")
         elif block:
             body = "".join(_html_row(row, "td") for row in block[1:])
             head = _html_row(block[0], "th")

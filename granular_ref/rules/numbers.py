@@ -3,6 +3,7 @@
 from math import floor, log10
 from typing import Any
 
+from granular_ref.columns.calendar import season_words
 from granular_ref.columns.dates import date_words
 from granular_ref.granules.triangular import Triangular
 
@@ -61,6 +62,8 @@ def value_words(value: Any, kind: str, span: float = 0) -> str:
     """A value of a column of this kind; with its span, only as finely as that calls for."""
     if isinstance(value, str):
         return value
+    if kind == "season":
+        return season_words(value)
     if kind == "date":
         return date_words(floor(value) if span > COARSE else value)
     return rounded(value, span / COARSE)
@@ -70,7 +73,7 @@ def outward(low: float, high: float, span: float, kind: str) -> tuple[float, flo
     """A range, widened to numbers that are round at the scale of its span."""
     if not span > 0:
         return low, high
-    places = 0 if kind == "date" else -floor(log10(span / 10))
+    places = 0 if kind in ("date", "season") else -floor(log10(span / 10))
     step = 10.0**-places
     ends = [round(float(end), places) for end in (low, high)]
     ends = [ends[0] - step * (ends[0] > low), ends[1] + step * (ends[1] < high)]

@@ -106,7 +106,7 @@ class RuleTable:
     def records(self) -> Iterator[dict[str, Any]]:
         """One for each cell."""
         first, second = (
-            side.labels if side.kind == "date" else side.points
+            side.labels if side.kind in ("date", "season") else side.points
             for side in (self.first, self.second)
         )
         for cell in np.ndindex(self.values.shape):

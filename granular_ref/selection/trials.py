@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import _num_samples
 
 from granular_ref import metrics
 from granular_ref._support.arrays import Array
 from granular_ref._support.progress import bar
-from granular_ref._support.validation import target_data
+from granular_ref._support.validation import take_rows, target_data
 from granular_ref.granules.triangular import Triangular
 from granular_ref.models.folds import Fold
 from granular_ref.models.intake import group_numbers, is_table, training_rows
@@ -69,12 +68,12 @@ class DataSet:
         train, held = fold
         data = self.checked
         groups = None if data.groups is None else data.groups[train]
-        X, y = (_safe_indexing(part, train) for part in (self.X, self.y))
+        X, y = (take_rows(part, train) for part in (self.X, self.y))
         model = clone(template, safe=False)
         start = perf_counter()
         fit_in_groups(model, X, y, groups)
         seconds = perf_counter() - start
-        granules = predict_granule(model, _safe_indexing(self.X, held))
+        granules = predict_granule(model, take_rows(self.X, held))
         return Trial(model, data.y[held], granules, float(np.ptp(data.y)), seconds)
 
 

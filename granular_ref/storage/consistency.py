@@ -76,6 +76,9 @@ def regressor(model: Any, where: str) -> None:
             "has other inputs than its encoding",
         )
         require(encoding.clock in [None, *encoding.names], where, "has no such time")
+        made = encoding.columns[len(encoding.given) :]
+        dated = encoding.clock and all(column.part for column in made)
+        require(dated or not made, where, "has a calendar without a time before it")
     outcomes = getattr(model, "outcomes_", None)
     require(outcomes is None or len(outcomes) == 2, where, "needs two outcomes")
 

@@ -26,7 +26,9 @@ from granular_ref.beyond.spreads import Spreads
 from granular_ref.clustering.estimators import ContextFCM, ContextGK
 from granular_ref.clustering.prototypes import Prototypes
 from granular_ref.columns import Column, Encoding
+from granular_ref.columns.calendar import PARTS
 from granular_ref.columns.column import KINDS as COLUMN_KINDS
+from granular_ref.columns.dates import Style
 from granular_ref.models.aggregated import AggregatedGranularRegressor
 from granular_ref.models.base import GranularModel
 from granular_ref.models.granular import GranularRegressor
@@ -126,7 +128,7 @@ class Model:
         require(fits, where, "is of a kind that cannot stand there")
         vars(model).update(read_fields(written, ESTIMATORS[type(model)], {}, where))
         encoding = getattr(model, "encoding_", None)
-        columns = encoding.names if encoding else model.input_names_
+        columns = encoding.features if encoding else model.input_names_
         model.n_features_in_ = len(columns)
         if Flags().read(written.get("inputs_named"), {}, f"{where}.inputs_named"):
             model.feature_names_in_ = np.array(columns, dtype=object)
@@ -154,6 +156,7 @@ RECORD_NAMES: dict[type, str] = {
     Summary: "rule summary",
     Encoding: "encoding",
     Column: "column",
+    Style: "date style",
     Support: "support",
     Inflation: "inflation",
     scorecard.Scorecard: "scorecard",
@@ -247,16 +250,22 @@ RECORDS: dict[type, dict[str, Field]] = {
     },
     Encoding: {
         "columns": Field(
-            "columns", ListOf(Record(Column), "c"), "The user's, in order"
+            "columns", ListOf(Record(Column), "c"), "The user's, then the calendar's"
         ),
-        "time": Field("clock", Maybe(Text()), "The column by which rows ran in time"),
+        "time": Field("clock", Maybe(Text()), "The column that is the time"),
         "missing": Field("missing", ListOf(Text()), "Further marks for a gap"),
         "from_file": Field("from_file", Flags(), "Whether other columns may stand by"),
+        "unit": Field("unit", Maybe(Text()), "In a panel, the column of the units"),
+        "index": Field(
+            "index", Maybe(Text()), "The column that was a DataFrame's index"
+        ),
     },
     Column: {
         "name": Field("name", Text(), "As in the user's table"),
         "kind": Field(
-            "kind", Text(*COLUMN_KINDS), "A date is in days since 1970, a time in hours"
+            "kind",
+            Text(*COLUMN_KINDS),
+            "A date is in days since 1970, a time in hours, a season a day of a leap year",
         ),
         "levels": Field(
             "levels", ListOf(Text()), "Each has a 0/1 input; of two, only the second"
@@ -266,9 +275,23 @@ RECORDS: dict[type, dict[str, Field]] = {
             Numbers("k"),
             "Its inputs for an unknown value. A number's second input is 1 at a gap",
         ),
-        "day_first": Field("day_first", Maybe(Flags()), "The order of dates in text"),
+        "dates": Field("style", Record(Style), "How its dates are written"),
+        "part": Field(
+            "part", Maybe(Text(*PARTS)), "If it is made from the time, which part"
+        ),
         "codes": Field(
             "codes", ANY_NUMBERS, "The numbers seen, if they are read as codes"
+        ),
+    },
+    Style: {
+        "day_first": Field("day_first", Maybe(Flags()), "The order of day and month"),
+        "first_year": Field(
+            "first_year",
+            Maybe(Integers()),
+            "Of the hundred that two digits may stand for",
+        ),
+        "local": Field(
+            "local", Flags(), "Whether a time zone is ignored, or taken to UTC"
         ),
     },
     Support: {
@@ -285,6 +308,11 @@ RECORDS: dict[type, dict[str, Field]] = {
         ),
         "period": Field(
             "period", Maybe(Numbers(2)), "The first and last times of training"
+        ),
+        "horizon": Field(
+            "horizon",
+            Numbers(least=1e-9),
+            "So many periods ahead, the variance has doubled",
         ),
     },
     scorecard.Scorecard: {

@@ -4,6 +4,10 @@ from typing import Any
 
 import numpy as np
 
+#: Version 2 left a two-digit year to pandas, which took it within fifty years of the day.
+FIRST_YEAR = 1977
+HORIZON = 0.5
+
 
 def migrate(old: Any) -> Any:
     """Any part of a file. Fitted models may stand anywhere in it."""
@@ -17,12 +21,20 @@ def migrate(old: Any) -> Any:
     if "inputs_named" not in new:
         return new
     if encoding := new.get("encoding"):
-        encoding["columns"] = [own | {"codes": []} for own in encoding["columns"]]
+        encoding |= {"unit": None, "index": None}
+        for column in encoding["columns"]:
+            style = {
+                "day_first": column.pop("day_first"),
+                "first_year": FIRST_YEAR,
+                "local": False,
+            }
+            column |= {"codes": [], "part": None, "dates": style}
     if new["kind"] in ("additive", "refined", "calibrated"):
         caution = new.pop("caution")
         new["inflation"] = caution and {
             "unknown_spreads": caution["doubts"],
             "period": caution["period"],
+            "horizon": HORIZON,
         }
         new["coverage"] = new["parameters"]["coverage"]
         new["outcomes"] = None

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 
 from granular_ref._support.arrays import Array
-from granular_ref.columns import cells, values
-from granular_ref.columns.written import Written
+from granular_ref.columns import cells, dates, values
+from granular_ref.columns.written import Parsed, Written
 from granular_ref.tables.table import Table
 
-MANY_NUMBERS = 10  # different ones make a column of numbers, whatever else it holds
 SHOWN_WORDS = 5
 
 
@@ -41,24 +41,26 @@ class Column:
     @cached_property
     def kind(self) -> str:
         """What most cells are: "number", "date", "time" or "category"."""
-        sample = [] if self.is_numeric else self.written.sample()
-        numbers = set(filter(cells.marks, sample))
-        if len(numbers) > min(MANY_NUMBERS, 2 * len(set(sample) - numbers)):
-            return "number"
-        return cells.kind_of(sample, share=0.5)
+        series = nw.from_native(self.cells.rename(str(self.name)), series_only=True)
+        text = None if self.is_numeric else self.written
+        return values.kind_of(series, self.table.options.missing, text)
 
-    def values(self, kind: str, day_first: bool | None = None) -> tuple[Array, Array]:
-        """Each row's number, days or hours, or NaN; and which rows cannot be read."""
+    def parse(self, kind: str, style: dates.Style | None = None) -> Parsed:
+        """Each row's number, days or hours. What the user says of dates overrules `style`."""
         options = self.table.options
+        style = style or dates.Style()
+        if options.day_first is not None:
+            style = style._replace(day_first=options.day_first)
         if self.is_numeric and kind == "number":
             numbers = self.cells.to_numpy(float)
             stray = np.isinf(numbers)
         else:
             mark = self._mark() if kind == "number" else "."
-            order = day_first if options.day_first is None else options.day_first
-            numbers, stray = self.written.parse(kind, mark, order)
+            numbers, stray, style = self.written.parse(kind, mark, style)
         gaps = stray | np.isin(numbers, cells.marked_numbers(options.missing))
-        return np.where(gaps, np.nan, numbers) if gaps.any() else numbers, stray
+        return Parsed(
+            np.where(gaps, np.nan, numbers) if gaps.any() else numbers, stray, style
+        )
 
     def _mark(self) -> str:
         """The decimal mark: by this column's evidence, or else by the file's."""

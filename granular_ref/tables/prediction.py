@@ -40,21 +40,22 @@ def read_inputs(
     Those in `keep` stay in the result's `table` as they are written.
     """
     encoding = model._columns()
-    request = Request(encoding.names, [*model.categories_, *keep], every_row=True)
+    names = [column.name for column in encoding.given]
+    request = Request(names, [*model.categories_, *keep], every_row=True)
     table = read_table(path, options or Options(), request)
     marks = [*table.options.missing, *encoding.missing]
     table.options = replace(table.options, missing=marks)
-    found = {name: table.find(name) for name in encoding.names}
+    found = {name: table.find(name) for name in names}
     if absent := [name for name, own in found.items() if own is None]:
-        names = ", ".join(map(repr, absent[:10]))
+        listed = ", ".join(map(repr, absent[:10]))
         raise ValueError(
-            f"The file lacks {names}, which the model needs. {table.suggest(absent[0])}"
+            f"The file lacks {listed}, which the model needs. {table.suggest(absent[0])}"
         )
     values = {}
     unusable = np.zeros(len(table.frame), bool)
     all_unknown = ~unusable
     doubts = []
-    for known in encoding.columns:
+    for known in encoding.given:
         column = Column(table, found[known.name])
         read = _categories if known.kind == "category" else _numbers
         values[known.name], stray, unknown, why = read(column, known)
@@ -74,7 +75,7 @@ def read_inputs(
 
 def _numbers(column: Column, known: columns.Column) -> tuple[Any, Array, Array, str]:
     """Its values, the rows that cannot be read, those that the model does not know, and why."""
-    values, stray = column.values(known.kind, known.day_first)
+    values, stray, _ = column.parse(known.kind, known.style)
     unknown = np.isnan(values) & ~stray & (not known.has_gaps)
     if len(known.codes):
         unknown |= ~np.isnan(values) & ~np.isin(values, known.codes)

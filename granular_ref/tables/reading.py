@@ -101,12 +101,23 @@ def _parse(
             frame = read(file or io.BytesIO(text.encode()))
     except pd.errors.DtypeWarning:  # a column turned from numbers to text, far down
         frame = read(io.BytesIO(text.encode()), low_memory=False)
+    long = [
+        j for j, own in frame.select_dtypes(float).items() if _has_long_integers(own)
+    ]
+    if long:  # identifiers with a gap among them, which floats would run together
+        frame[long] = read(
+            io.BytesIO(text.encode()), dtype=types | dict.fromkeys(long, object)
+        )[long]
     frame.index = _line_numbers(text, layout, len(frame))
     if len(empty := frame.index[frame.isna().all(axis=1)]):  # a row of NA is a row
         written = text.split("\n")
         padding = layout.separator + ' "' + "".join(BLANKS)
         frame = frame.drop([n for n in empty if not written[n - 1].strip(padding)])
     return frame
+
+
+def _has_long_integers(column: pd.Series) -> bool:
+    return 1e15 <= column.max() < 1e20 and not (column % 1).any()
 
 
 def _line_numbers(text: str, layout: Layout, count: int) -> Sequence[int]:

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from granular_ref._support.arrays import Array
-from granular_ref.columns import cells, values
+from granular_ref.columns import cells, dates, values
 from granular_ref.tables.columns import Column
 from granular_ref.tables.table import Table
 
@@ -102,7 +102,9 @@ def _sums(table: Table) -> Array:
         column = Column(table, j)
         numbers = column.cells.to_numpy()
         if not column.is_numeric:
-            numbers, _ = column.written.parse("number", table.decimal or ".", None)
+            numbers = column.written.parse(
+                "number", table.decimal or ".", dates.Style()
+            ).values
         terms = np.nan_to_num(numbers[:-1], posinf=0, neginf=0)
         if np.count_nonzero(terms) >= LEAST_TERMS:
             if not np.isclose(terms.sum(), numbers[-1], rtol=ROUNDING, atol=0):

@@ -37,8 +37,12 @@ def decode(path: PathLike, encoding: str | None) -> Text:
     """A text file. Any encoding but UTF-8 is named in the notes."""
     file = Path(path).resolve()
     raw = Path(path).read_bytes()
-    words = b"" if encoding or raw.isascii() else raw.translate(None, FIGURES)
-    found = chardet.detect(words, include_encodings=ENCODINGS, max_bytes=len(words) + 1)
+    words = b"" if encoding or raw.isascii() else _words(raw)
+    # A Cyrillic word is a run of letters past ASCII. One alone, as in Ø25, is no sign of it.
+    possible = [
+        e for e in ENCODINGS if e != "cp1251" or re.search(rb"[\xc0-\xff]{2}", words)
+    ]
+    found = chardet.detect(words, include_encodings=possible, max_bytes=len(words) + 1)
     name = encoding or found["encoding"] or "utf-8"
     try:
         stream = io.TextIOWrapper(io.BytesIO(raw), name)
@@ -52,6 +56,11 @@ def decode(path: PathLike, encoding: str | None) -> Text:
         return Text(text, [f"The file is read as {name}; see --encoding."])
     as_it_is = text == written and stream.newlines in ("\n", "\r\n") and file.is_file()
     return Text(text, [], file if as_it_is else None)
+
+
+def _words(raw: bytes) -> bytes:
+    """A file without its numbers. Letters that a number kept apart stay apart."""
+    return re.sub(rb"(?<=[\x80-\xff])[0-9.-]", b" ", raw).translate(None, FIGURES)
 
 
 def sheet_as_csv(path: PathLike, options: Options, request: Request) -> Text:

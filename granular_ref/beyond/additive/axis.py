@@ -7,6 +7,7 @@ import numpy as np
 from granular_ref._support.arrays import Array
 from granular_ref.beyond.knots import locate
 from granular_ref.columns import Encoding
+from granular_ref.columns.calendar import YEAR
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,10 @@ class Axis:
         column = encoding.columns[self.column]
         return len(column.levels) or len(self.points) + column.has_gaps
 
+    def period(self, encoding: Encoding) -> int:
+        """After how long its points come round again, or 0 if they never do."""
+        return YEAR * (encoding.columns[self.column].kind == "season")
+
     def blend(self, values: Array, X: Array, encoding: Encoding) -> Array:
         """mgfm (7) on this input: each row's degrees times `values`, which has a row per cell."""
         column = encoding.columns[self.column]
@@ -50,8 +55,8 @@ class Axis:
         if self.is_codes:
             found = np.vstack([own, self.shares @ own])[self.place_of(inputs[:, 0])]
         else:
-            below, degree = locate(inputs[:, 0], self.points)
-            steps = np.diff(own, axis=0, append=own[-1:])
+            below, degree = locate(inputs[:, 0], self.points, self.period(encoding))
+            steps = np.diff(own, axis=0, append=own[:1])
             found = own[below] + degree[:, None] * steps[below]
         if column.has_gaps:
             found[inputs[:, 1] == 1] = values[-1]

@@ -9,8 +9,26 @@ import numpy as np
 from granular_ref._support.arrays import Array
 
 
-def fewest_points(points: Array, values: Array, rows: Array, price: float) -> list[int]:
-    """The points whose broken line, level beyond its ends, is cheapest: a shortest path."""
+def fewest_points(
+    points: Array, values: Array, rows: Array, price: float, period: float = 0
+) -> list[int]:
+    """The points whose broken line, level beyond its ends, is cheapest: a shortest path.
+
+    With a period the line goes round instead, from its furthest value and back to that.
+    """
+    if period:
+        order = np.roll(np.arange(len(points)), -np.abs(values).sum(axis=1).argmax())
+        along = np.append((points[order] - points[order[0]]) % period, period)
+        order = np.append(order, order[0])
+        path = _shortest_path(along, values[order], rows[order], price, whole=True)
+        return sorted(set(order[path].tolist()))
+    return _shortest_path(points, values, rows, price, whole=False)
+
+
+def _shortest_path(
+    points: Array, values: Array, rows: Array, price: float, whole: bool
+) -> list[int]:
+    """Unless it must run the `whole` way, a path may start late and stop early."""
     k = len(points)
     place = np.arange(k)
     start, end, inner = np.nonzero(
@@ -21,6 +39,9 @@ def fewest_points(points: Array, values: Array, rows: Array, price: float) -> li
     misses = (rows[inner] * (values[inner] - chord) ** 2).sum(axis=1)
     leaps = np.bincount(start * k + end, misses, k * k).reshape(k, k) + price
     level = (rows * (values - values[:, None]) ** 2).sum(axis=2)
+
+    if whole:
+        level[~np.eye(k, dtype=bool)] = np.inf
 
     costs = np.tril(level).sum(axis=1)  # of the best path that ends at each point
     paths = [[point] for point in range(k)]

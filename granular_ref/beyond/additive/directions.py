@@ -11,13 +11,14 @@ from granular_ref.columns import Encoding
 def known_directions(given: Any, encoding: Encoding) -> dict[int, int]:
     """+1 or -1 for each column that has one, by its position."""
     names = encoding.names
+    count = len(encoding.features)
     if given is None:
         return {}
     if not isinstance(given, Mapping):
-        if np.shape(given) != (len(names),):
+        if np.shape(given) != (count,):
             raise ValueError(
                 f"monotonic_cst must be a dict by name, or hold a value for each of the "
-                f"{len(names)} columns; got {given!r}."
+                f"{count} columns; got {given!r}."
             )
         given = dict(zip(names, np.asarray(given).tolist()))
     for name, direction in given.items():
@@ -29,6 +30,9 @@ def known_directions(given: Any, encoding: Encoding) -> dict[int, int]:
             raise ValueError(
                 f"monotonic_cst takes -1, 0 or 1; got {direction!r} for {name!r}."
             )
-        if direction and encoding.columns[names.index(name)].kind == "category":
+        if direction and encoding.columns[names.index(name)].kind in (
+            "category",
+            "season",
+        ):
             raise ValueError(f"{name!r} holds categories, so it cannot rise or fall.")
     return {names.index(name): int(own) for name, own in given.items() if own}

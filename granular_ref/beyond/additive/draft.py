@@ -1,5 +1,6 @@
 """A table on its way to print: some of the smooth fit's cells have been joined."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,13 +22,19 @@ class Side:
     joins: Array  # (the smooth fit's cells, cells): how each is made of those that are left
     degrees: Array  # (n, cells)
     points: Array  # those that are left, if they are ordered
+    period: float  # after which they come round again, or 0
+    is_time: bool  # whether it is the trend or the season, which may turn freely
 
     @classmethod
     def whole(cls, axis: Axis | None, X: Array, encoding: Encoding) -> "Side":
         """An axis with all its cells."""
         degrees = axis.degrees(X, encoding) if axis else np.ones((len(X), 1))
         points = axis.points if axis and axis.is_ordered else np.empty(0)
-        return cls(axis, np.eye(degrees.shape[1]), degrees, points)
+        period = axis.period(encoding) if axis else 0
+        is_time = bool(
+            period or (axis and encoding.names[axis.column] == encoding.clock)
+        )
+        return cls(axis, np.eye(degrees.shape[1]), degrees, points, period, is_time)
 
     @property
     def size(self) -> int:
@@ -42,16 +49,21 @@ class Side:
         if not k:
             groups = coarsening.merged_levels(values, rows, price)
             return np.eye(groups.max() + 1)[groups], self.points
-        kept = coarsening.fewest_points(self.points, values[:k], rows[:k], price)
+        kept = coarsening.fewest_points(
+            self.points, values[:k], rows[:k], price, self.period
+        )
         lines = [
-            np.interp(self.points, self.points[kept], own) for own in np.eye(len(kept))
+            np.interp(self.points, self.points[kept], own, period=self.period or None)
+            for own in np.eye(len(kept))
         ]
         gap = np.eye(self.size - k)
         return block_diagonal([np.transpose(lines), gap]), self.points[kept]
 
     def joined(self, joins: Array, points: Array) -> "Side":
         """The same axis, with those cells."""
-        return Side(self.axis, self.joins @ joins, self.degrees @ joins, points)
+        return replace(
+            self, joins=self.joins @ joins, degrees=self.degrees @ joins, points=points
+        )
 
     def printed(self) -> tuple[list[Axis], Array]:
         """Its axis, if it still tells rows apart, and which of the smooth fit's cells remain."""
@@ -100,6 +112,8 @@ class Draft:
 
     def within_the_data(self) -> "Draft":
         """Cells that no row lies in are held within the range of the others."""
+        if self.first.is_time or self.second.is_time:  # a trend runs on past the data
+            return self
         seen = self.values[self.counts >= min(EMPTY, self.counts.max())]
         return replace(self, values=self.values.clip(seen.min(), seen.max()))
 
@@ -126,13 +140,14 @@ class Draft:
         sides = self.first.joined(*first), self.second.joined(*second)
         return Draft(self.smooth, *sides, values, self.weights)
 
-    def curves(self) -> list[tuple[int, Array]]:
-        """Each line of cells that runs along a number: the column, and the cells' positions."""
+    def curves(self, known: Collection[int]) -> list[tuple[int, Array]]:
+        """Each line of cells whose turns are limited: the column, and the cells' positions."""
         cells = np.arange(self.values.size).reshape(self.values.shape)
         return [
             (side.axis.column, line[: len(side.points)])
             for side, lines in [(self.first, cells.T), (self.second, cells)]
             if side.axis and len(side.points) > 1
+            if side.axis.column in known or not side.is_time
             for line in lines
         ]
 

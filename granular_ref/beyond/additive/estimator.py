@@ -14,7 +14,7 @@ from granular_ref.beyond.additive.learning import Fit
 from granular_ref.beyond.additive.problem import Settings
 from granular_ref.beyond.additive.scorecard import Scorecard
 from granular_ref.beyond.additive.wording import Writer
-from granular_ref.beyond.base import IntervalModel, checked_request
+from granular_ref.beyond.base import MAX_INPUTS, IntervalModel, checked_request
 from granular_ref.models.intake import prediction_rows
 from granular_ref.models.support import Support
 from granular_ref.models.training import Training
@@ -69,6 +69,7 @@ class AdditiveGranularRegressor(IntervalModel):
     """
 
     _poor_score = False
+    _max_inputs = MAX_INPUTS
 
     def __init__(
         self,
@@ -94,7 +95,7 @@ class AdditiveGranularRegressor(IntervalModel):
         With a column of dates, they are those for later rows.
         """
         with self._fitting(X, y, groups) as data, blas.one_thread():
-            request = checked_request(self, data)
+            request = checked_request(self)
             encoding = self._columns()
             directions = known_directions(self.monotonic_cst, encoding)
             settings = Settings(int(self.max_rules), directions)

@@ -14,7 +14,6 @@ from granular_ref.beyond.additive.intercepts import Intercepts
 from granular_ref.beyond.additive.penalised import Posterior
 from granular_ref.beyond.additive.search import Search, possible_codes
 from granular_ref.beyond.additive.terms import Term
-from granular_ref.beyond.blocks import block_labels
 from granular_ref.beyond.likelihood import Likelihood, best_scale, likelihoods
 from granular_ref.beyond.outliers import fences
 from granular_ref.columns import Encoding
@@ -39,7 +38,6 @@ class Problem:
         self.data = data
         self.encoding = encoding
         self.settings = settings
-        self.blocks = block_labels(data)
         self.terms: dict[int, Term] = {}
 
     def term(self, j: int) -> Term:
@@ -50,9 +48,9 @@ class Problem:
 
     def intercepts(self, rows: Array) -> Intercepts | None:
         """Those of the groups among some rows."""
-        if self.blocks is None:
+        if self.data.groups is None:
             return None
-        return Intercepts(np.unique(self.blocks[rows], return_inverse=True)[1])
+        return Intercepts(np.unique(self.data.groups[rows], return_inverse=True)[1])
 
     def search(self, likelihood: Likelihood, rows: Array) -> Search:
         """The terms that these rows support."""

@@ -138,15 +138,19 @@ class Search:
             self.posterior = self.posterior.refitted(added, ROUNDS - 1)
             self._prune()
 
+    def _may_pair(self, *both: Term) -> bool:
+        """Not with too many levels. And the trend may differ only between a panel's units."""
+        encoding = self.encoding
+        names = {encoding.names[j] for term in both for j in term.columns}
+        is_timeless = encoding.clock not in names
+        return terms.level_count(*both) <= MAX_LEVELS and (
+            is_timeless or encoding.unit in names
+        )
+
     def _tables(self) -> Iterator[tuple[float, Array, Term, Term, Term]]:
         """Each table that would pay: its profit, its variance, its two inputs and itself."""
         kept = self.posterior.variances
         taken = {j for term in kept if len(term.axes) == 2 for j in term.columns}
-        taken |= {
-            j
-            for j, name in enumerate(self.encoding.names)
-            if name == self.encoding.clock
-        }
         free = [term for term in self.singles if not term.columns & taken]
         if len(free) < 2:
             return
@@ -165,7 +169,7 @@ class Search:
             a, b = divmod(place, len(free))
             if promise[a, b] < PROMISE:
                 break
-            if terms.level_count(free[a], free[b]) > MAX_LEVELS:
+            if not self._may_pair(free[a], free[b]):
                 continue
             table = terms.of_pair(free[a], free[b])
             gain, robust_gain, variance = evidence.of_new_term(self.posterior, table)

@@ -59,7 +59,7 @@ class Simplifier:
         cells = np.eye(len(free))
         steps = [np.empty((0, len(free)))]
         for draft, first in zip(drafts, [0, *ends]):
-            for column, line in draft.curves():
+            for column, line in draft.curves(self.known):
                 signs: Array | int | None = self.known.get(column)
                 if signs is None:
                     # Directions in empty corners would chain distant cells to one another.

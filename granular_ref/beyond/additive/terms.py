@@ -7,12 +7,18 @@ import numpy as np
 
 from granular_ref._support.arrays import Array, block_diagonal
 from granular_ref.beyond.additive.axis import Axis
-from granular_ref.beyond.knots import knots, shapes
+from granular_ref.beyond.inflation import FOLLOWED
+from granular_ref.beyond.knots import knots, shapes, waves
 from granular_ref.columns import Encoding
+from granular_ref.columns.calendar import CYCLES, LENGTHS, MONTH_STARTS, YEAR
+from granular_ref.columns.dates import days_of, moments_of
+from granular_ref.rules.numbers import outward, round_to
 
 PRODUCTS = 40  # the most shapes of a table on two numbers; each of k levels gets 1 / √k of that
 
 ONE = np.ones((1, 1))
+MINUTES_A_DAY = 1440
+HALF_MONTHS = np.sort(np.append(MONTH_STARTS, MONTH_STARTS + 15.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,20 +52,53 @@ def of_column(j: int, X: Array, encoding: Encoding) -> Term:
     """A value for each level of a category, or a curve along a number.
 
     A curve has three parts: a straight line, smooth bends, and a rough random walk.
+    A trend has no smooth part, and one more point far ahead. A season goes round.
     """
     column = encoding.columns[j]
     if column.levels:
         return _levels(Axis(j, np.empty(0)), len(column.levels), X, encoding)
     x = column.given(X[:, encoding.spans[j]])
     points = knots(x) if len(x) else column.usual[:1]
-    if column.name == encoding.clock:
-        points = np.unique([points[0], 2 * points[-1] - points[0]])
     if len(points) == 1:
         return _term(Axis(j, points), np.empty((1, 0)), np.empty((0, 0)), X, encoding)
-    values, sizes = shapes(x, points)
-    waves = np.column_stack([sizes**2, sizes])[:, : len(sizes)]
-    parts = block_diagonal([ONE, waves / waves.sum(axis=0)])
+    if column.kind == "season":
+        points = np.unique(x)
+        points = points if len(points) <= len(HALF_MONTHS) else HALF_MONTHS
+        values, sizes = waves(points, YEAR)
+        parts = _shares([sizes**2, sizes, np.ones(len(sizes))])
+    elif column.name == encoding.clock:
+        points = _trend_points(x, points, column.kind)
+        values, sizes = shapes(x, points, by_rank=False)
+        parts = block_diagonal([ONE, _shares([sizes])])
+    else:
+        values, sizes = shapes(x, points)
+        parts = block_diagonal([ONE, _shares([sizes**2, sizes])])
     return _term(Axis(j, points), values, parts, X, encoding)
+
+
+def _trend_points(x: Array, points: Array, kind: str) -> Array:
+    """The knots of the time, from its very first to one more period past its last.
+
+    Where there are seasons they are a year apart, so that the trend cannot pass for those.
+    """
+    first, last = outward(x.min(), x.max(), np.ptp(x) / len(points), kind)
+    inner = points[1:-1]
+    if kind == "date" and last - first >= CYCLES * LENGTHS["season"]:
+        inner = days_of(moments_of(inner + YEAR / 2).astype("M8[Y]").astype("M8[D]"))
+        inner = inner[(first + YEAR / 2 < inner) & (inner < last - YEAR / 2)]
+    elif (
+        kind == "date"
+    ):  # to whole days if they are far enough apart, or else to minutes
+        per_day = 1 if np.ptp(x) > len(points) else MINUTES_A_DAY
+        inner = np.rint(inner * per_day) / per_day
+    ahead = round_to(last + FOLLOWED * (last - first), (last - first) / len(points))
+    return np.unique([first, *inner, last, np.ceil(ahead) if kind == "date" else ahead])
+
+
+def _shares(parts: list[Array]) -> Array:
+    """Each part's variances over the shapes, adding up to 1. No more parts than shapes."""
+    found = np.column_stack(parts)[:, : len(parts[0])]
+    return found / found.sum(axis=0)
 
 
 def codes_axis(j: int, X: Array, encoding: Encoding) -> Axis:

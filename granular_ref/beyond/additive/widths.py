@@ -102,7 +102,7 @@ def _conditions(X: Array, encoding: Encoding) -> list[Table]:
             axis = Axis(j, np.empty(0))
             found += [Table([axis], own[:, None]) for own in column.codebook.T]
         elif (
-            column.kind != "category"
+            column.kind not in ("category", "season")
             and column.name != encoding.clock
             and not len(column.codes)
         ):

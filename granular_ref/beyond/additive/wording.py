@@ -160,6 +160,8 @@ class Writer:
                 f"Between two points go along a straight line{ratios}; beyond the ends, stay "
                 "level. Each rule holds the other inputs equal."
             )
+        if any(axis.period(self.encoding) for axis in axes):
+            yield "A season runs from its last point round to its first."
         grids = (self.table(table, card.link).grid() for table in card.tables)
         if any("(" in cell for grid in grids for line in grid.cells for cell in line):
             yield "A number in brackets has no training rows near it."
@@ -171,7 +173,13 @@ class Writer:
         if card.left_out:
             yield f"Left out to keep the rules short: {some_of([names[j] for j in card.left_out])}."
         told = {*card.left_out, *(j for table in card.tables for j in table.columns)}
-        if rest := [name for j, name in enumerate(names) if j not in told]:
+        if unused := [
+            column.name for column in self.encoding.columns if not column.inputs
+        ]:
+            yield f"Not used, as they repeat the date or tell no rows apart: {some_of(unused)}."
+        if rest := [
+            n for j, n in enumerate(names) if j not in told and n not in unused
+        ]:
             beside = ", beside these rules," * bool(card.tables)
             yield f"No clear effect was found{beside} for {some_of(rest)}."
 

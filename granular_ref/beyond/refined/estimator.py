@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from granular_ref._support import blas
 from granular_ref._support.arrays import Array, map_chunks
 from granular_ref._support.parameters import Seed, check_option, draw_seed, generator
-from granular_ref.beyond.base import IntervalModel, checked_request
+from granular_ref.beyond.base import MAX_INPUTS, IntervalModel, checked_request
 from granular_ref.beyond.intervals import Calibrated
 from granular_ref.beyond.likelihood import Likelihood
 from granular_ref.beyond.refined import export, learning, summaries, wording
@@ -75,6 +75,7 @@ class RefinedGranularRegressor(IntervalModel):
     """
 
     _poor_score = False
+    _max_inputs = MAX_INPUTS
 
     def __init__(
         self,
@@ -102,7 +103,7 @@ class RefinedGranularRegressor(IntervalModel):
         With a column of dates, they are those for later rows.
         """
         with self._fitting(X, y, groups) as data, blas.one_thread():
-            request = checked_request(self, data)
+            request = checked_request(self)
             check_option("clustering", self.clustering, ("cfcm", "cgk"))
             uses_kernel(self.backend)
             encoding = self._columns()

@@ -61,14 +61,19 @@ class _Start:
         cls, data: Training, encoding: Encoding, t: Array, likelihood: Likelihood
     ) -> "_Start":
         target = Target.of(likelihood)
-        used, linear = _linear(t, target, Blocks.of(data, target.first))
-        timeless = used != encoding.clock_input  # time is only ever a straight trend
+        used, linear = _linear(
+            t,
+            target,
+            Blocks.of(data, target.first),
+        )
+        timeless = used != encoding.clock_input  # rules never differ along the time
         merit = relevance.merits(linear)[timeless]
         ranked = used[timeless][np.argsort(-merit, kind="stable")]
         trend = np.zeros(len(t))
         trend[1 + used] = linear.theta[1:] * timeless
 
-        found = (Bends.of(j, t[1 + j]) for j in ranked if encoding.numeric[j])
+        curved = [*used[~timeless], *ranked]
+        found = (Bends.of(j, t[1 + j]) for j in curved if encoding.numeric[j])
         bends = list(islice(filter(None, found), CURVED_INPUTS))
         inputs = np.vstack(
             [linear.mixture.inputs, *(b.at(t[1 + b.input]) for b in bends)]
