@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from granular_ref.models.tree import TreeGranularRegressor
     from granular_ref.storage import load, save
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "AdditiveGranularRegressor": "beyond.additive.estimator",

@@ -11,6 +11,7 @@ from granular_ref import (
     datasets,
     metrics,
 )
+from granular_ref.beyond.additive import problem
 
 
 def made_up(n=1500, seed=0):
@@ -311,3 +312,36 @@ def test_slopes_that_differ_by_subject_make_a_table_only_if_an_input_explains_th
         return any(" and " in name for name in tables(fit(X, y, who, cv=2)))
 
     assert least <= sum(map(has_table, range(10))) <= most
+
+
+def test_a_modest_joint_effect_of_two_numbers_earns_its_table():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 2))
+    assert (
+        len(
+            tables(fit(X, X.sum(axis=1) + 0.3 * X.prod(axis=1) + rng.normal(size=3000)))
+        )
+        == 1
+    )
+
+
+def test_the_work_is_bounded_in_rows_and_in_columns(monkeypatch):
+    sizes = []
+    search = problem.Search
+    monkeypatch.setattr(
+        problem, "Search", lambda *a: sizes.append((len(a[2]), len(a[1]))) or search(*a)
+    )
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2500, 30))
+    fit(X, np.exp(X[:, 0] + rng.normal(size=2500)))
+    assert sizes == [(2000, 24)] * 3 + [
+        (2500, 24)
+    ]  # each scale on a sample, then the best
+
+
+def test_rounding_the_interval_barely_moves_its_coverage():
+    X, y = made_up(30_000)
+    model = fit(X[:4000], y[:4000], coverage=0.8)
+    assert metrics.coverage(y[4000:], model.predict_granule(X[4000:])) == pytest.approx(
+        0.8, abs=0.015
+    )

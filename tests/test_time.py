@@ -112,6 +112,7 @@ STORED = {
     "ISO": MONTHS.strftime("%Y-%m-%d"),
     "year and month": MONTHS.strftime("%Y-%m"),
     "named month": MONTHS.strftime("%b %Y"),
+    "year, then month": MONTHS.strftime("%Y %b"),
     "short year": MONTHS.strftime("%b-%y"),
     "2000Q1": MONTHS.to_period("Q").astype(str),
     "Q1 2000": [f"Q{day.quarter} {day.year}" for day in MONTHS],
@@ -135,6 +136,12 @@ def test_a_date_is_the_same_however_it_is_stored(form, tmp_path):
         encoding = Encoding.fit(X)
         assert encoding.names == [encoding.clock, "season of date"]
         assert_array_equal(encoding.transform(X), expected)
+
+
+def test_an_iso_week_is_its_monday():
+    X = pd.DataFrame({"week": ["2020-W01", "2020 W53", "2021W01"]})
+    days = Encoding.fit(X).transform(X)[:, 0].astype(int).astype("M8[D]")
+    assert days.astype(str).tolist() == ["2019-12-30", "2020-12-28", "2021-01-04"]
 
 
 def test_a_unix_time_and_a_year_with_a_fraction_are_dates():

@@ -13,7 +13,6 @@ from granular_ref._support.scaling import Scaling
 
 LINKS = ("identity", "log", "logit")
 LARGEST_ETA = 30.0  # past this, a chance would round to 1
-SCALE_PRICE = 0.3  # the log evidence that each further scale must gain, times √n
 
 
 def mean_of(eta: Array, link: str) -> Array:
@@ -128,10 +127,11 @@ def likelihoods(y: Array, shift: float = 0.0) -> list[Likelihood]:
     ]
 
 
-def best_scale(options: list[Likelihood], fit: Callable[[Likelihood], Fit]) -> Fit:
-    """Fit each likelihood. One replaces a plainer one only if its evidence is well above."""
+def best_scale(
+    options: list[Likelihood], fit: Callable[[Likelihood], Fit], price: float
+) -> Fit:
+    """Fit each likelihood. One replaces a plainer one only if its evidence is `price` higher."""
     best, *others = map(fit, options)
-    price = SCALE_PRICE * np.sqrt(len(options[0].y))
     for other in others:
         if other.evidence() > best.evidence() + price:
             best = other

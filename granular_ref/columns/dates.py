@@ -1,7 +1,7 @@
 """Dates and times of day, as numbers and in words. pandas does the parsing."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +31,7 @@ REWRITINGS = {
     r"(?i)^(\d{4})[-/ ]?q([1-4])$": lambda found: (
         f"{found[1]}-{3 * int(found[2]) - 2:02}"
     ),
+    r"(?i)^(\d{4})[- ]?w(\d\d)$": lambda found: _monday(int(found[1]), int(found[2])),
     r"(?i)^(\d{4})m(\d\d?)$": r"\1-\2",
     r"(?<=[\dMm]) (?![AP]M$|UTC$|GMT$)[A-Z]{2,5}$": "",  # a zone's name, such as EST
 }
@@ -49,6 +50,11 @@ class Style(NamedTuple):
     local: bool = (
         True  # whether a time with a zone is read as its clock shows, or in UTC
     )
+
+
+def _monday(year: int, week: int) -> str:
+    """The first day of an ISO week."""
+    return str(date.fromisocalendar(max(year, 1), 1, 1) + timedelta(weeks=week - 1))
 
 
 def _tidied(texts: Array) -> Any:

@@ -23,7 +23,7 @@ _YEAR = re.compile(
     r"(?i)(fiscal|calendar)?[ _]?(year|yr|jahr|année|annee|año|time|period)"
 )
 _WITHIN_A_YEAR = re.compile(
-    r"(?i)quarter|qtr|month|mnth|mon|week|(week)?day|hour|hr|minute|time"
+    r"(?i)quarter|qtr|month|mnth|mon|week|(week)?day|hour|hr|minute"
 )
 #: Dates that tell of the row's subject, and not of when it was observed.
 _DESCRIBES = re.compile(

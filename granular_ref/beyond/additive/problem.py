@@ -20,6 +20,7 @@ from granular_ref.columns import Encoding
 from granular_ref.models.training import Training
 
 CANDIDATES = 24  # the columns that are tried at once, unless more rules are allowed
+SCALE_PRICE = 0.3  # the log evidence that a less plain scale must gain, times √n
 TRIAL_ROWS = 2000  # on which the scale is chosen
 
 
@@ -76,6 +77,7 @@ class Problem:
         chosen = best_scale(
             [option.take(trial) for option in options],
             lambda likelihood: self.search(likelihood, trial),
+            SCALE_PRICE * np.sqrt(len(trial)),
         ).posterior
         if len(trial) == len(y):
             return chosen

@@ -11,10 +11,6 @@ from granular_ref.columns import Encoding
 from granular_ref.models.training import Training
 from granular_ref.rules.numbers import round_to
 
-FINEST = (
-    1e-4  # of the target's deviation, or of a factor: what an exact law is rounded to
-)
-
 
 def rounded_sum(
     tables: list[Table],
@@ -30,11 +26,11 @@ def rounded_sum(
     """
     link = likelihood.link
     unit = likelihood.unit if link == "identity" else 1.0
-    step = max(step, FINEST) * unit
+    step = step * unit
 
     def tidy(table: Table) -> Table:
         errors = unit * np.asarray(table.errors)
-        step = max(errors.min(), FINEST * unit)
+        step = errors.min()
         if link == "log":
             values = np.log(to_share(np.exp(table.values), step))
         else:

@@ -38,6 +38,7 @@ class Shape:
     def stretched(self, factor: float) -> Widths:
         """The widths at this size, in round numbers. No more than all of a mode is taken off."""
         widths = self.widths
+        factor *= 1 + FINENESS / 2  # so that rounding never uncovers a tied error
         below, above = (
             to_share(side * factor, FINENESS) for side in (widths.below, widths.above)
         )

@@ -7,7 +7,7 @@ import numpy as np
 from granular_ref._support.arrays import Array
 from granular_ref.beyond.knots import knots, locate, shapes
 
-SMOOTHNESS = 0.75  # 1 would penalise the changes of slope, and 0.5 the slopes
+SMOOTHNESS = 0.6  # 1 would penalise the changes of slope, and 0.5 the slopes
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,9 @@ from granular_ref.models.training import Training
 LOCAL_INPUTS = 10  # that rules may differ along
 CURVED_INPUTS = 16
 SINGLE_STEPS = 8
+LOG_PRICE = (
+    0.02  # in log evidence for each row, since one rule's misfit can pass for skew
+)
 ROWS_PER_INPUT = 4  # with fewer, a handful of the inputs may do better than all
 
 
@@ -38,8 +41,14 @@ def learn(
     straight = formula(data.X, data.y)[0] == "sum"
     warp = Warp.fit(data.X, encoding.numeric & (not straight), encoding.clock_input)
     t = warp.apply(data.X)
-    start = best_scale(options, lambda option: _Start.of(data, encoding, t, option))
+    start = best_scale(
+        options,
+        lambda option: _Start.of(data, encoding, t, option),
+        LOG_PRICE * len(data.y),
+    )
     basis = _local_basis(t, start)
+    if data.groups is not None:  # more rules would only learn to tell the groups apart
+        max_rules = min(max_rules, len(np.unique(data.groups)) // growth.ROWS_PER_RULE)
     tuner = growth.without_idle_rules(
         growth.grow(start.single, basis @ t, max_rules, cluster)
     )
