@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 from granular_ref import (
     AdditiveGranularRegressor,
+    CalibratedGranularRegressor,
     RefinedGranularRegressor,
     datasets,
     metrics,
@@ -198,6 +199,23 @@ def test_an_unseen_code_gets_an_interval_that_holds(kind):
         covered.append(metrics.coverage(truth, model.predict_granule(new)))
     assert sum(share >= 0.85 for share in covered) >= 6
     assert "code is missing, or has a value" in str(model.explain(new.iloc[0]))
+
+
+def test_a_calibrated_model_widens_for_an_unseen_code_too():
+    X, y, _ = coded()
+    model = CalibratedGranularRegressor(
+        AdditiveGranularRegressor(), random_state=0
+    ).fit(X, y)
+    seen, unseen = (
+        model.predict_granule(X.assign(code=code)).width.mean() for code in (4100, 9)
+    )
+    assert unseen > 3 * seen
+
+
+def test_a_count_that_is_almost_always_zero():
+    X = np.random.default_rng(0).normal(size=(15_000, 2))
+    y = np.r_[np.zeros(14_997), 1, 2, 1]
+    assert fit(X, y).predict(X).sum() == pytest.approx(4, rel=0.5)
 
 
 def test_an_almost_exact_law_gets_a_narrow_interval():

@@ -95,6 +95,14 @@ def test_the_command_judges_chances_by_a_proper_score(tmp_path, capsys, monkeypa
     output = capsys.readouterr()
     loss = log_loss(y, pd.read_csv(io.StringIO(output.out))["mode"])
     assert f"the log loss is {loss:.4g} " in output.err
+    X.assign(late=y).to_csv("n.csv", index=False)
+    assert (
+        main(
+            ["fit", "n.csv", "--target", "late", "--model", "cgk", "--report", "r.html"]
+        )
+        == 0
+    )
+    assert "additive" not in capsys.readouterr().out
     assert main([*fit, "--model", "cgk"]) == 1
     assert (
         "only the additive and refined models give chances" in capsys.readouterr().err

@@ -17,13 +17,12 @@ from granular_ref.beyond.likelihood import has_two_values
 from granular_ref.columns.outcomes import as_numbers
 from granular_ref.granules.contexts import label_of
 from granular_ref.models.base import GranularModel
-from granular_ref.models.folds import is_splitter
+from granular_ref.models.folds import FOLDS, is_splitter
 from granular_ref.models.training import Rows, Training
 from granular_ref.rules.numbers import FINE, exact, rounded, value_words
 
 #: The quantiles of the target at which its label changes.
 LABEL_CUTS = (0.1, 0.3, 0.7, 0.9)
-FOLDS = 5
 MAX_INPUTS = 1000
 MAX_RULES = 64
 LEAST_SAMPLE = 10

@@ -7,10 +7,10 @@ from scipy.sparse import csr_array
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.scaling import Scaling
+from granular_ref.models.folds import FOLDS
 from granular_ref.models.training import Training
 
 STRETCHES = 6  # of time
-FOLDS = 5
 RIDGE = 1e-2  # for each row, on standardised inputs
 MOST_SHARED = 0.99
 

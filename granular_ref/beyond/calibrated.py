@@ -84,7 +84,7 @@ class CalibratedGranularRegressor(IntervalModel, Composite):
             `GranularRegressor(clustering="cgk")`.
         coverage: The share of new rows to cover, between 0 and 1.
         cv: Folds or a splitter; or a fraction such as 0.25, to calibrate on that share
-            of the rows and train on the rest. Groups stay whole, and rows in time order
+            of the rows and train on the rest. Groups stay whole, and rows with a time
             are calibrated on the later ones.
         n_jobs: How many folds joblib fits at once.
         random_state: The seed, also for a template that has none.
@@ -132,8 +132,10 @@ class CalibratedGranularRegressor(IntervalModel, Composite):
         template = granular_template(self.estimator, default, seed)
 
         def learn(sample: Training, sound: Training) -> Wrapped:
+            model = fit_final(template, sample)
+            knows_codes = is_ours(model) and model._takes_tables
             return Wrapped(
-                template, fit_final(template, sample), sample, self._columns()
+                template, model, sample, (model if knows_codes else self)._columns()
             )
 
         request = Request(
@@ -141,6 +143,7 @@ class CalibratedGranularRegressor(IntervalModel, Composite):
         )
         found = self._calibrated(learn, data, request)
         self.estimator_ = found.fit.model
+        self.encoding_ = found.fit.encoding
         self.floor_ = found.shape.floor
         self.stretch_ = found.stretch
         self.limits_ = found.limits

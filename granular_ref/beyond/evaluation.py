@@ -16,12 +16,11 @@ from granular_ref.beyond.blocks import block_labels, effective_size
 from granular_ref.beyond.limits import target_limits
 from granular_ref.columns.calendar import YEAR
 from granular_ref.granules.triangular import Triangular
-from granular_ref.models.folds import LATER_CUTS, Fold, folds, out_of_fold
+from granular_ref.models.folds import FOLDS, LATER_CUTS, Fold, folds, out_of_fold
 from granular_ref.models.parts import fit_in_groups
 from granular_ref.models.training import Training
 from granular_ref.submodels import LinearRegressor
 
-FOLDS = 5
 LEAST_ROWS = 10
 MANY_ROWS = 10_000  # past this, one fold of independent rows is measurement enough
 MANY_GROUPS = 200  # and past this, one fold of groups

@@ -15,6 +15,7 @@ from granular_ref._support.files import write_atomically
 from granular_ref.beyond import evaluation
 from granular_ref.beyond.blocks import block_labels, effective_size
 from granular_ref.beyond.coverage import CoverageByPart, coverage_by_part
+from granular_ref.beyond.likelihood import has_two_values
 from granular_ref.beyond.outliers import mistyped
 from granular_ref.cli import common, models, remarks, report
 from granular_ref.cli.findings import Findings
@@ -89,6 +90,10 @@ def study(
     with stage(f"Fitting the {name} model"):
         model = fit_in_groups(clone(template), X, file.y.iloc[used], groups)
     chances = getattr(model, "_gives_chances", False)
+    if (
+        has_two_values(data.y) and not chances
+    ):  # its rivals' intervals would be for chances
+        templates = {name: template}
     progress = partial(counted, title="Held-out figures")
     held = evaluation.held_out(
         templates, X, data.take(used), trusted[used], coverage, seed, chances, progress

@@ -11,13 +11,11 @@ from granular_ref.columns.column import LEAST_ROWS, MAX_LEVELS
 from granular_ref.columns.dates import YEARS
 from granular_ref.columns.roles import is_identifier
 
-FILLED = (
-    0.5  # of its units × times, a panel has rows for; unless the unit is named as one
-)
+#: Of its units × times, a panel has rows for; unless the unit is named as one.
+FILLED = 0.5
 FEW_STRAYS = 0.02  # of the rows
-APART = (
-    0.25  # so far from the others, in lengths of their whole period, a date is a stray
-)
+#: So far from the others, in lengths of their whole period, a date is a stray.
+APART = 0.25
 
 _YEAR = re.compile(
     r"(?i)(fiscal|calendar)?[ _]?(year|yr|jahr|année|annee|año|time|period)"

@@ -22,6 +22,7 @@ from granular_ref.models.training import Training
 Fold = tuple[Array, Array]
 #: Rows are cut in time at these shares, and each part answered from all before it.
 LATER_CUTS = (0.55, 0.7, 0.85)
+FOLDS = 5
 SEEDS = 2**32
 
 

@@ -227,8 +227,8 @@ def _data_sets(models: Any, data: Any, groups: Any) -> dict[Any, DataSet]:
 def _splits(name: Any, data: DataSet, test_size: float, seeds: list[int]) -> list[Fold]:
     if data.checked.times is not None and data.checked.groups is None:
         raise ValueError(
-            f"The rows of {name!r} are in time order, and random splits would test on the "
-            "past. Give each stretch of time as a group, or leave the dates out."
+            f"The rows of {name!r} have a time, and random splits would test on the past. "
+            "Give each stretch of time as a group, or leave that column out."
         )
     parts = [
         tuple(map(np.sort, one_fold(test_size, data.checked, seed))) for seed in seeds

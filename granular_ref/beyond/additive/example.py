@@ -1,18 +1,21 @@
 """One row, worked from its inputs to its interval as a reader of the rules would."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from granular_ref._support.arrays import Array
 from granular_ref.beyond.additive.estimator import AdditiveGranularRegressor
-from granular_ref.beyond.additive.scorecard import Table
+from granular_ref.beyond.additive.scorecard import Scorecard, Table
 from granular_ref.beyond.additive.wording import OPERATIONS
+from granular_ref.columns import Encoding
 from granular_ref.models import row_words
 from granular_ref.models.intake import prediction_rows
+from granular_ref.models.training import Rows
 from granular_ref.rules import markup
-from granular_ref.rules.numbers import round_to
+from granular_ref.rules.numbers import figures, round_to
 from granular_ref.rules.rule_table import amount_words, change_words
 
 PARTS = 1000  # of its scale, to which a number is worked
@@ -20,60 +23,68 @@ PARTS = 1000  # of its scale, to which a number is worked
 
 def worked_example(
     model: AdditiveGranularRegressor, row: Any
-) -> Iterator[str | markup.Table]:
-    """Paragraphs and a table, for a table of one row."""
-    card, encoding = model.scorecard_, model._columns()
+) -> tuple[markup.Table, str]:
+    """For a table of one row: the steps to its answer, and a paragraph on its interval."""
     rows = prediction_rows(model, row)
-    given = list(row_words.values(rows, encoding))
-    multiplies = card.link == "log"
-    operation = OPERATIONS[card.link]
-    Y = model._answer(rows)[0]
-    scale = 1.0 if card.link == "logit" else Y[2] - Y[0]
+    example = _Example(model.scorecard_, model._columns(), rows, model._answer(rows)[0])
+    return [*example.steps()], example.interval()
 
-    def inputs(table: Table) -> str:
-        return " and ".join(f"{encoding.names[j]} is {given[j]}" for j in table.columns)
 
-    def tidy(value: Any) -> float:
-        return round_to(value, (value if multiplies else scale) / PARTS)
+@dataclass(frozen=True, eq=False)
+class _Example:
+    card: Scorecard
+    encoding: Encoding
+    rows: Rows
+    granule: Array
 
-    total = card.base
-    lines = [["rule", "reads", "log-odds so far" if card.link == "logit" else "so far"]]
-    lines.append(["start", "", amount_words(total)])
-    for table in card.tables:
-        value = table.at(rows.X, encoding)[0]
-        value = np.exp(value) if multiplies else value
-        total = total * value if multiplies else total + value
-        lines.append(
-            [
-                inputs(table),
-                change_words(tidy(value), operation),
-                amount_words(tidy(total)),
-            ]
+    def steps(self) -> Iterator[list[str]]:
+        card = self.card
+        yield ["rule", "reads", "log-odds so far" if card.link == "logit" else "so far"]
+        yield ["start", "", amount_words(card.base)]
+        total = card.base
+        for table in card.tables:
+            value = self._value(table)
+            if card.link == "log":
+                value = np.exp(value)
+                total *= value
+            else:
+                total += value
+            change = change_words(self._tidy(value), OPERATIONS[card.link])
+            yield [self._inputs(table), change, amount_words(self._tidy(total))]
+
+    def interval(self) -> str:
+        card, widths = self.card, self.card.widths
+        step = np.ptp(self.granule) / PARTS
+        lower, mode, upper = (amount_words(round_to(end, step)) for end in self.granule)
+        is_chance = card.link == "logit"
+        at = card.modes(self.rows.X, self.encoding)[0] if is_chance else self.granule[1]
+        below, above = (
+            self._spread(np.interp(at, widths.modes, side))
+            for side in (widths.below, widths.above)
         )
-    yield lines
+        factors = "".join(
+            f", times {np.exp(self._value(table)):.3g} since {self._inputs(table)}"
+            for table in widths.factors
+        )
+        units = " in log-odds" if is_chance else ""
+        cut = ", within the limits" if np.isin(self.granule, card.limits).any() else ""
+        return (
+            f"The answer is {mode}. There the interval reaches {below} below and {above} "
+            f"above{units}{factors}. So it runs from {lower} to {upper}{cut}."
+        )
 
-    lower, mode, upper = (amount_words(round_to(v, (Y[2] - Y[0]) / PARTS)) for v in Y)
-    at = card.modes(rows.X, encoding) if card.link == "logit" else Y[1:2]
-    factors = [
-        f"{np.exp(table.at(rows.X, encoding)[0]):.3g} since {inputs(table)}"
-        for table in card.widths.factors
-    ]
-    plain: Array = np.array(
-        [
-            np.interp(at[0], card.widths.modes, s)
-            for s in (card.widths.below, card.widths.above)
-        ]
-    )
-    below, above = (
-        f"{side:.1%}"
-        if card.widths.relative
-        else amount_words(round_to(side, scale / PARTS))
-        for side in plain
-    )
-    units = " in log-odds" * (card.link == "logit")
-    times = f", times {', and times '.join(factors)}" * bool(factors)
-    is_cut = card.link != "logit" and np.isin(Y, card.limits).any()
-    yield (
-        f"The answer is {mode}. There the interval reaches {below} below and {above} above"
-        f"{units}{times}. So it runs from {lower} to {upper}{', within the limits' * bool(is_cut)}."
-    )
+    def _value(self, table: Table) -> float:
+        return table.at(self.rows.X, self.encoding)[0]
+
+    def _inputs(self, table: Table) -> str:
+        given = list(row_words.values(self.rows, self.encoding))
+        return " and ".join(
+            f"{self.encoding.names[j]} is {given[j]}" for j in table.columns
+        )
+
+    def _tidy(self, value: float) -> float:
+        scales = {"identity": np.ptp(self.granule), "log": value, "logit": 1.0}
+        return round_to(value, scales[self.card.link] / PARTS)
+
+    def _spread(self, spread: float) -> str:
+        return f"{spread:.1%}" if self.card.widths.relative else figures(spread)

@@ -40,27 +40,25 @@ class Fit:
         posterior = smooth.posterior
         mean_weight = posterior.weights.mean()
         weights = posterior.weights / mean_weight
-        simplifier = Simplifier(
-            values_at(smooth.tables, sample.X, encoding).sum(axis=0),
-            weights,
-            posterior.noise / mean_weight,
-            settings.directions,
-        )
+        target = values_at(smooth.tables, sample.X, encoding).sum(axis=0)
+        noise = posterior.noise / mean_weight
+        simplifier = Simplifier(target, weights, noise, settings.directions)
         drafts = [
             Draft.of(table, sample.X, encoding, weights) for table in smooth.tables
         ]
-        standard_error = np.sqrt(simplifier.noise / len(weights))
-        for most in (settings.max_rules, settings.max_rules - 1):
-            tables = [draft.table() for draft in simplifier.simplified(drafts, most)]
-            tables = [table.counted(sample.X, encoding) for table in tables]
-            rules = rounded_sum(
-                tables, standard_error, posterior.likelihood, whole, encoding
-            )
-            # The limits may need a rule of their own.
-            if len(tables) < max(most, 2) or not rules.can_pass(
-                target_limits(whole, True)
-            ):
-                break
+
+        def printed(most: int) -> Sum:
+            kept = simplifier.simplified(drafts, most)
+            tables = [draft.table().counted(sample.X, encoding) for draft in kept]
+            step = np.sqrt(noise / len(weights))
+            return rounded_sum(tables, step, posterior.likelihood, whole, encoding)
+
+        rules = printed(settings.max_rules)
+        is_full = len(rules.tables) == settings.max_rules > 1
+        if is_full and rules.can_pass(target_limits(whole, in_range=True)):
+            rules = printed(
+                settings.max_rules - 1
+            )  # the limits need a rule of their own
         axes = (axis for table in rules.tables for axis in table.axes)
         return cls(problem, smooth, rules, with_codes(encoding, axes))
 
@@ -100,26 +98,17 @@ class Fit:
 
     def shape(self, errors: Errors) -> tuple[widths.Shape, Array]:
         relative = self.rules.link == "log" and bool(self.problem.data.y.min() > 0)
-        return widths.from_errors(
-            errors,
-            self.modes(errors.X).clip(errors.modes.min(), errors.modes.max()),
-            relative,
-            self.encoding,
-        )
+        modes = self.modes(errors.X).clip(errors.modes.min(), errors.modes.max())
+        return widths.from_errors(errors, modes, relative, self.encoding)
 
     def chance_shape(self) -> widths.Shape | None:
         if self.rules.link != "logit":
             return None
         X = self.problem.data.X
         posterior = self.smooth.posterior
-        printed, smooth = (
-            values_at(self.rules.tables, X, self.encoding).sum(axis=0),
-            self.smooth.eta(X),
-        )
+        printed = values_at(self.rules.tables, X, self.encoding).sum(axis=0)
+        moved = printed - self.smooth.eta(X)
+        moved -= np.average(moved, weights=posterior.weights)
         variances = (posterior.solution.whitened(posterior.design.T) ** 2).sum(axis=1)
-        variances += (
-            printed - smooth - np.average(printed - smooth, weights=posterior.weights)
-        ) ** 2
-        return widths.of_chances(
-            self.rules.modes(X, self.encoding), variances, self.encoding
-        )
+        chances = self.rules.modes(X, self.encoding)
+        return widths.of_chances(chances, variances + moved**2, self.encoding)

@@ -16,6 +16,7 @@ from granular_ref.beyond.additive.search import Search, possible_codes
 from granular_ref.beyond.additive.terms import Term
 from granular_ref.beyond.likelihood import Likelihood, best_scale, likelihoods
 from granular_ref.beyond.outliers import fences
+from granular_ref.beyond.sampling import representative
 from granular_ref.columns import Encoding
 from granular_ref.models.training import Training
 
@@ -71,9 +72,8 @@ class Problem:
         """The search on all the rows, on the scale that the evidence is for."""
         y = self.data.y
         options = likelihoods(y)
-        trial = (
-            spread_rows(len(y), TRIAL_ROWS) if len(options) > 1 else np.arange(len(y))
-        )
+        most = TRIAL_ROWS if len(options) > 1 else None
+        trial = representative(self.data.X, y, most, seed=0)
         chosen = best_scale(
             [option.take(trial) for option in options],
             lambda likelihood: self.search(likelihood, trial),

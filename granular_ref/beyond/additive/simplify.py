@@ -10,9 +10,8 @@ from granular_ref._support.arrays import Array
 from granular_ref.beyond.additive import turns
 from granular_ref.beyond.additive.draft import Draft
 
-CELL_PRICE = (
-    0.07  # the squared error that a cell must save, over the noise's variance; times √n
-)
+#: The squared error that a cell must save, over the noise's variance; times √n.
+CELL_PRICE = 0.07
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,12 +16,10 @@ from granular_ref.rules.numbers import outward, round_to
 RANKS = (0.02, 0.5, 0.98)  # of the modes at which the spreads are stated
 #: First penalties, as in `spreads.FIRST`. These few parameters may move more freely.
 FIRST = np.array([0.5, 50, 3, 20, 20])
-FINENESS = (
-    0.01  # of a printed spread or factor; a tenth would move the coverage by 0.015
-)
-FACTOR_WEIGHT = (
-    0.5  # of the evidence for a factor, which is then rarely there by chance
-)
+#: Of a printed spread or factor; a tenth would move the coverage by 0.015.
+FINENESS = 0.01
+#: Of the evidence for a factor, which is then rarely there by chance.
+FACTOR_WEIGHT = 0.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,9 +23,8 @@ from granular_ref.models.training import Training
 LOCAL_INPUTS = 10  # that rules may differ along
 CURVED_INPUTS = 16
 SINGLE_STEPS = 8
-LOG_PRICE = (
-    0.02  # in log evidence for each row, since one rule's misfit can pass for skew
-)
+#: In log evidence for each row, since one rule's misfit can pass for skew.
+LOG_PRICE = 0.02
 ROWS_PER_INPUT = 4  # with fewer, a handful of the inputs may do better than all
 
 

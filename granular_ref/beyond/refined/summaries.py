@@ -10,7 +10,7 @@ from granular_ref._support.arrays import Array, spread_rows
 from granular_ref.columns import Column, Encoding
 from granular_ref.columns.column import GAP
 from granular_ref.models.attribution import Modes, with_inputs
-from granular_ref.rules.numbers import outward, rounded, value_words
+from granular_ref.rules.numbers import FINE, outward, rounded, value_words
 
 HOLDS = 0.9  # of a rule's rows meet each of its conditions
 CONDITIONS = 3
@@ -24,7 +24,6 @@ TRENDS = 2  # for each rule
 FEW_RULES_TRENDS = 6  # in all, if that gives each rule more
 AGREED = 0.8  # of the rows must move the way that a trend says
 FELT = 0.02  # of the target's range
-FINE = 1000  # a change is told to this fine a part of the target's range
 
 Typical = Callable[..., Array]
 
