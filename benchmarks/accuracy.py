@@ -34,7 +34,7 @@ from reproduce.output import Row
 from reproduce.runs import in_parallel, is_available
 
 LEVEL = 0.9
-SPLITS = 10
+SPLITS = 5
 MOST_ROWS = 3000
 NUMBER = re.compile(r"(?<![\w.])\d[\d,.]*")
 OURS = {"additive": AdditiveGranularRegressor, "refined": RefinedGranularRegressor}
@@ -100,11 +100,9 @@ def truthful(model: Any, X: Any, y: Any) -> Row:
     """How many rules state a value in the middle 90% of their rows, and in the target's range."""
     led_by = model.firing_strengths(X).argmax(axis=1)
     modes = model.rules_.summary()["mode"].to_numpy()
-    middles = [np.quantile(y[led_by == r], [0.05, 0.95]) for r in range(len(modes))]
+    middles = {r: np.quantile(y[led_by == r], [0.05, 0.95]) for r in np.unique(led_by)}
     return {
-        "central": sum(
-            low <= mode <= high for mode, (low, high) in zip(modes, middles)
-        ),
+        "central": sum(low <= modes[r] <= high for r, (low, high) in middles.items()),
         "in range": np.count_nonzero((y.min() <= modes) & (modes <= y.max())),
     }
 

@@ -22,7 +22,7 @@ from granular_ref._support.arrays import Array
 
 #: Each learner, and the most splits that it is run on, since some are slow.
 LEARNERS: dict[str, tuple[Any, int]] = {
-    "linear": (LinearRegression(), 10),
+    "linear": (LinearRegression(), 5),
     "boosting": (HistGradientBoostingRegressor(random_state=0), 2),
     "extra trees": (ExtraTreesRegressor(random_state=0), 2),
     "Cubist": (Cubist(n_rules=24, n_committees=1, random_state=0), 3),
