@@ -147,16 +147,16 @@ def fit_intervals(
     sides = inflation.for_unknown(sides, held.unknown)
     scores = _scores(errors.values, sides) * optimism
 
-    if (level := request.coverage) is None:
+    if request.coverage is None:
         stretch = best_stretch(scores, answers[:, 1], sides, limits, np.ptp(ends))
         level = float(np.mean(scores <= stretch))
     else:
+        level = request.coverage
         missed = scores > np.quantile(scores, level)
         count = effective_size(1.0 * missed, block_labels(held))
         stretch = conformal.threshold(scores, level, count, plan.mistyped)
-    if (
-        not independent
-    ):  # the held-out rows may be unlike the rest, which need covering too
+    if not independent:
+        # The held-out rows may be unlike the rest, which need covering too.
         seen = fit.answers(sample).clip(*limits)
         seen_scores = _scores(sample.y - seen[:, 1], shape.sides(sample.X, seen))
         stretch = max(stretch, float(np.quantile(seen_scores, level)))

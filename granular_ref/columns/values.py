@@ -94,7 +94,8 @@ def _are_dates(name: str, numbers: Array) -> bool:
         months = dates.MONTHS * given
         is_dated = (given % 1).any() and np.allclose(months, months.round(), 0, 0.1)
     else:
-        is_dated = _DATE_NAME.search(name) or 19e6 < given.min() <= given.max() < 21e6
+        has_eight_digits = 19e6 < given.min() <= given.max() < 21e6
+        is_dated = bool(_DATE_NAME.search(name)) or has_eight_digits
     return bool(is_dated) and not np.isnan(dates.from_numbers(given)).any()
 
 
