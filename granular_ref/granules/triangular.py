@@ -16,7 +16,8 @@ from granular_ref._support.parameters import check_number
 class Triangular:
     """One triangular fuzzy number (lower, mode, upper), or an array of them.
 
-    `+` is the papers' ⊕ and `*` is their ⊗. `np.asarray` gives shape (n, 3).
+    `+` is the papers' ⊕ and `*` is their ⊗; `-` and `/` follow from those.
+    `np.asarray` gives shape (n, 3).
 
     Examples:
         >>> 0.5 * Triangular(0.0, 2.0, 4.0) + Triangular(1.0, 1.0, 2.0)
@@ -42,11 +43,38 @@ class Triangular:
         )
 
     def __mul__(self, z: Any) -> "Triangular":
-        """z ⊗ A scales every corner. A negative z swaps the feet."""
+        """z ⊗ A scales every corner. A negative z swaps the feet.
+
+        The product of two triangles has curved sides, and is given as the triangle with
+        its peak and its feet.
+        """
+        if isinstance(z, Triangular):
+            feet = [a * b for a in (z.lower, z.upper) for b in (self.lower, self.upper)]
+            return Triangular(
+                np.min(feet, axis=0), z.mode * self.mode, np.max(feet, axis=0)
+            )
         left, right = z * self.lower, z * self.upper
         if np.any(np.less(z, 0)):
             left, right = np.minimum(left, right), np.maximum(left, right)
         return Triangular(left, z * self.mode, right)
+
+    def __neg__(self) -> "Triangular":
+        return Triangular(-self.upper, -self.mode, -self.lower)
+
+    def __sub__(self, other: Any) -> "Triangular":
+        """A ⊕ (-B), so that A - A has twice the width of A."""
+        return self + -(other if isinstance(other, Triangular) else np.asarray(other))
+
+    def __rsub__(self, other: Any) -> "Triangular":
+        return -self + other
+
+    def __truediv__(self, z: Any) -> "Triangular":
+        lower, mode, upper = (
+            (z.lower, z.mode, z.upper) if isinstance(z, Triangular) else (z,) * 3
+        )
+        if np.any(np.less_equal(lower, 0) & np.greater_equal(upper, 0)):
+            raise ZeroDivisionError("A divisor must not be 0, or reach it.")
+        return self * Triangular(1 / upper, 1 / mode, 1 / lower)
 
     __radd__ = __add__
     __rmul__ = __mul__
