@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import LinearRegression
@@ -88,3 +89,16 @@ def test_a_granule_with_no_width_is_given_one():
     model = CalibratedGranularRegressor(Point(), random_state=0).fit(*curve(500))
     X, y = curve(3000, seed=1)
     assert metrics.coverage(y, model.predict_granule(X)) == pytest.approx(0.9, abs=0.04)
+
+
+def test_a_plain_regressor_gets_the_conformal_interval_of_its_errors():
+    X, y = curve(600)
+    table = pd.DataFrame(X).add_prefix("x").assign(kind=["a", "b"] * 300)
+    y = y + 4 * (table["kind"] == "b")
+    model = CalibratedGranularRegressor(LinearRegression(), random_state=0).fit(
+        table[:300], y[:300]
+    )
+    Y = model.predict_granule(table[300:])
+    assert np.ptp(Y.width) < 1e-9
+    assert metrics.coverage(y[300:], Y) == pytest.approx(0.9, abs=0.05)
+    assert model.predict_granule(table[:1].assign(kind="c")).width > 5 * Y.width[0]

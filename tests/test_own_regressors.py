@@ -12,7 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import granular_ref as g
-from granular_ref import GranularRegressor, Triangular
+from granular_ref import GranularRegressor, Triangular, selection
+from granular_ref.models.base import GranularModel
 from tests.conftest import curve
 
 X, Y = curve()
@@ -40,10 +41,10 @@ class Unbiased(GranularRegressor):
 
 
 class Banded(GranularRegressor):
-    """Starts from the inherited modes, as a user would."""
+    """Starts from the inherited modes."""
 
     def predict_granule(self, X):
-        mode = self.predict(X) + 10
+        mode = super().predict_granule(X).mode + 10
         return Triangular(mode - 1, mode, mode + 1)
 
 
@@ -77,7 +78,7 @@ def test_predict_follows_a_subclass_predict_granule():
 def test_a_subclass_predict_granule_is_obeyed(name):
     model = fitted(name, Banded(4, 2), FRAME)
     assert np.mean(model.predict(FRAME) - Y) == pytest.approx(10, abs=0.2)
-    assert "answers by its own predict_granule" in str(model.rules_)
+    assert "answers by its own methods" in str(model.rules_)
     with pytest.raises(ValueError, match="cannot follow the predict_granule"):
         model.explain(X[0])
     with pytest.raises(ValueError, match="cannot follow the predict_granule"):
@@ -157,7 +158,7 @@ def test_a_subclass_is_never_saved_as_its_parent(tmp_path):
             g.save(model, tmp_path / "model.json")
 
 
-def test_a_subclass_own_methods_see_the_inherited_modes():
+def test_predict_gives_one_answer_inside_and_outside_fit():
     class Thorough(Banded):
         def fit(self, X, y):
             self.bias_left_ = np.mean(y - super().fit(X, y).predict(X))
@@ -167,8 +168,8 @@ def test_a_subclass_own_methods_see_the_inherited_modes():
             return super().predict(X)
 
     model, plain = (m(random_state=0).fit(X, Y) for m in (Thorough, GranularRegressor))
-    assert model.bias_left_ == pytest.approx(0, abs=1e-12)
-    assert_array_equal(model.predict(X), plain.predict(X))
+    assert model.bias_left_ == pytest.approx(-10)
+    assert_allclose(model.predict(X), plain.predict(X) + 10)
 
 
 def test_a_wrapper_stops_at_a_predict_that_it_would_pass_over():
@@ -187,3 +188,53 @@ def test_a_subclass_with_fewer_parameters_is_optimised():
 
     own, same = (fitted("optimized", m) for m in (Fixed(), Unbiased(4, 2)))
     assert_array_equal(own.contexts_, same.contexts_)
+
+
+class WinnerTakesAll(GranularRegressor):
+    def firing_strengths(self, X):
+        z = super().firing_strengths(X)
+        return 1.0 * (z == z.max(axis=1, keepdims=True))
+
+
+def test_own_firing_strengths_are_obeyed():
+    model = WinnerTakesAll(4, 2, random_state=0).fit(FRAME, Y)
+    winners = (
+        GranularRegressor(4, 2, random_state=0)
+        .fit(X, Y)
+        .firing_strengths(X)
+        .argmax(axis=1)
+    )
+    peaks = model.contexts_[winners // 2, 1]
+    assert_allclose(model.predict(FRAME), peaks + np.mean(Y - peaks))
+    for name in ("tree", "calibrated", "optimized"):
+        assert len(set(fitted(name, WinnerTakesAll(4, 2)).predict(X).round(9))) <= 4
+    with pytest.raises(ValueError, match="cannot follow the firing_strengths"):
+        model.explain(X[0])
+    refined = type(
+        "Own", (g.RefinedGranularRegressor,), {"firing_strengths": lambda self, X: X}
+    )
+    with pytest.raises(ValueError, match="tunes its own firing strengths"):
+        refined().fit(X, Y)
+
+
+def test_a_model_needs_only_the_two_documented_methods():
+    methods = {name: vars(Line)[name] for name in ("fit", "predict_granule")}
+    kind = type("Own", (GranularModel,), methods)
+    assert kind().fit(X, Y).score(X, Y) > 0.9
+    assert "Own has no rules to show" in str(fitted("calibrated", kind()).rules_)
+
+
+def test_the_scorer_gives_the_true_pi_of_a_model_of_residuals():
+    class Incremental(GranularRegressor):
+        def fit(self, X, y):
+            line = LinearRegression().fit(X, y)
+            super().fit(X, y - line.predict(X))
+            self.line_ = line
+            return self
+
+        def predict_granule(self, X):
+            return super().predict_granule(X) + self.line_.predict(X)
+
+    model = Incremental(random_state=0).fit(X, Y + 50)
+    true = g.metrics.performance_index(Y + 50, model.predict_granule(X))
+    assert selection.pi_scorer(model, X, Y + 50) == true

@@ -19,7 +19,13 @@ from granular_ref.columns import Encoding
 from granular_ref.models.composite import Composite, Fitter
 from granular_ref.models.granular import GranularRegressor
 from granular_ref.models.overrides import is_ours
-from granular_ref.models.parts import fit_part, granular_template, granules_of
+from granular_ref.models.parts import (
+    fit_part,
+    granular_core,
+    granular_template,
+    granules_of,
+    inner_model,
+)
 from granular_ref.models.training import Rows, Training
 from granular_ref.rules.explanation import Account
 from granular_ref.rules.rule import Level
@@ -56,8 +62,14 @@ class Wrapped:
         return granules_of(model, self.data.take(held))
 
     def modes(self, X: Array) -> Array:
-        """Another's regressor is given the user's table, and must cope with unknown values."""
-        return self.model._plain_modes(X) if is_ours(self.model) else np.zeros(len(X))
+        """A regressor that is given the user's table must cope with its unknown values."""
+        if is_ours(self.model):
+            return self.model._plain_modes(X)
+        if granular_core(self.model) is None and inner_model(self.model) is None:
+            return granules_of(self.model, Rows(X, self.data.inputs, self.data.named))[
+                :, 1
+            ]
+        return np.zeros(len(X))
 
     def shape(self, errors: Errors) -> tuple[Floored, Array]:
         return Floored(FLOOR * float(np.ptp(self.data.y))), np.ones(len(errors.values))
@@ -77,12 +89,14 @@ class CalibratedGranularRegressor(IntervalModel, Composite):
     folds, every row both trains and calibrates, but the theorem does not apply: coverage
     holds as far as the model fitted on all rows is no worse than those fitted on the folds.
 
-    It takes a table as it is, with text and gaps, and encodes it for our models.
+    It takes a table as it is, with text and gaps, and encodes it for any model but a
+    pipeline or one with a `predict_granule` of its own.
 
     Args:
-        estimator: Any regressor with `predict_granule`. None is
-            `GranularRegressor(clustering="cgk")`.
-        coverage: The share of new rows to cover, between 0 and 1.
+        estimator: Any scikit-learn regressor. One without `predict_granule` gets intervals
+            of one width. None is `GranularRegressor(clustering="cgk")`.
+        coverage: The share of new rows to cover, between 0 and 1. None makes the
+            intervals as wide as maximises PI.
         cv: Folds or a splitter; or a fraction such as 0.25, to calibrate on that share
             of the rows and train on the rest. Groups stay whole, and rows with a time
             are calibrated on the later ones.
@@ -113,7 +127,7 @@ class CalibratedGranularRegressor(IntervalModel, Composite):
         self,
         estimator: Any = None,
         *,
-        coverage: float = 0.9,
+        coverage: float | None = 0.9,
         cv: Any = 5,
         n_jobs: int | None = None,
         random_state: Seed = None,
@@ -125,11 +139,12 @@ class CalibratedGranularRegressor(IntervalModel, Composite):
         self.random_state = random_state
 
     def _fit(self, data: Training, fit_final: Fitter) -> None:
-        check_number("coverage", self.coverage, 0, 1, ends="()")
+        if self.coverage is not None:
+            check_number("coverage", self.coverage, 0, 1, ends="()")
         check_jobs(self.n_jobs)
         seed = fixed_seed(self.random_state)
         default = GranularRegressor(clustering="cgk")
-        template = granular_template(self.estimator, default, seed)
+        template = granular_template(self.estimator, default, seed, or_plain=True)
 
         def learn(sample: Training, sound: Training) -> Wrapped:
             model = fit_final(template, sample)
@@ -147,7 +162,7 @@ class CalibratedGranularRegressor(IntervalModel, Composite):
         self.floor_ = found.shape.floor
         self.stretch_ = found.stretch
         self.limits_ = found.limits
-        if not is_ours(self.estimator_):
+        if not found.importances.any():
             self.importances_ = None
 
     def _stretched(self, Y: Array) -> Array:
@@ -163,9 +178,6 @@ class CalibratedGranularRegressor(IntervalModel, Composite):
         if rows.table is None or is_ours(self.estimator_):
             return super()._answer(rows)
         return self._widened(self._stretched(granules_of(self.estimator_, rows)), rows)
-
-    def _modes(self, rows: Rows) -> Array:
-        return super()._modes(rows) if rows.table is None else self._answer(rows)[:, 1]
 
     def _limits(self) -> Array:
         return self.limits_

@@ -19,12 +19,7 @@ from granular_ref.columns import Encoding
 from granular_ref.granules.contexts import label_of
 from granular_ref.granules.triangular import Triangular, as_triangular
 from granular_ref.models import attribution, intake, row_words
-from granular_ref.models.overrides import (
-    has_own,
-    is_inside_own_method,
-    noting_entry,
-    overrides,
-)
+from granular_ref.models.overrides import answers_itself, has_own
 from granular_ref.models.training import Rows, Training
 from granular_ref.rules.categories import indicator_levels
 from granular_ref.rules.effects import Effects
@@ -45,7 +40,8 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
     """A regressor whose answer is a triangular fuzzy number.
 
     Every regressor here has these members. To vary one, subclass it and write your own
-    `fit` or `predict_granule`: `predict` and every wrapper then go by yours.
+    `fit` or `predict_granule`: `predict` and every wrapper then go by yours. A model
+    of your own needs just those two methods.
 
     Attributes:
         input_names_ (list[str]): The inputs: the column names, or x0, x1, ... for an array.
@@ -71,23 +67,14 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
     #: Whether any table is taken as it is, with text and gaps. The papers take numbers.
     _takes_tables = False
 
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if overrides(cls, "predict_granule"):
-            for name in ("fit", "predict_granule", "predict"):
-                if overrides(cls, name):
-                    setattr(cls, name, noting_entry(getattr(cls, name)))
-
     @abstractmethod
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows X, an array or a DataFrame, and the targets y."""
 
     def predict(self, X: ArrayLike) -> Array:
         """The modal value of each row's granule, shape (n,)."""
-        # A subclass's own methods build on the inherited modes.
-        if has_own(self, "predict_granule") and not is_inside_own_method(self):
-            return as_triangular(self.predict_granule(X)).mode
-        return self._modes(intake.prediction_rows(self, X))
+        Y = self.predict_granule(X)
+        return (Y if isinstance(Y, Triangular) else as_triangular(Y)).mode
 
     def predict_granule(self, X: ArrayLike) -> Triangular:
         """Each row's granule, with `.lower`, `.mode` and `.upper` of shape (n,)."""
@@ -104,8 +91,8 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
 
     def effects(self, X: ArrayLike) -> Effects:
         """Which columns matter over the rows X, and which way each moves the mode."""
-        rows = intake.prediction_rows(self, X)
         require_inherited_answer(self, "effects")
+        rows = intake.prediction_rows(self, X)
         return attribution.effects(
             self._plain_modes, rows.X, self._columns(), self._answer_name()
         )
@@ -183,7 +170,7 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
         return self.target_name_
 
     def _levels(self) -> dict[str, Level]:
-        return indicator_levels(self.encoding_)
+        return indicator_levels(getattr(self, "encoding_", None))
 
     def _label(self, value: float) -> str:
         low, high = self.target_range_
@@ -223,9 +210,6 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
             Y[unsure, 2] = Y[unsure, 2].clip(min=self.target_range_[1])
         return Y
 
-    def _modes(self, rows: Rows) -> Array:
-        return self._plain_modes(rows.X)
-
     def _plain_modes(self, X: Array) -> Array:
         modes = map_chunks(lambda x: self._infer(x)[:, 1:2], X, 1, self._threads())
         return modes[:, 0]
@@ -239,23 +223,28 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
     def _threads(self) -> int:
         return 1
 
-    @abstractmethod
     def _infer(self, X: Array) -> Array:
         """The granules of one chunk of checked rows, shape (n, 3)."""
+        raise NotImplementedError(f"{type(self).__name__} needs a predict_granule.")
 
-    @abstractmethod
     def _rules(self) -> Rules:
         """The fitted rules."""
+        return Rules((), (f"{type(self).__name__} has no rules to show.",))
 
-    @abstractmethod
     def _account(self, x: Array, levels: dict[str, Level]) -> Account:
         """How the rules answer one checked row, of shape (1, d)."""
+        raise NotImplementedError
 
 
 def require_inherited_answer(model: Any, task: str) -> None:
     """Stop a task that reads the rules, if the model's answer may not come from them."""
-    if has_own(model, "predict_granule"):
+    if answers_itself(model):
+        method = (
+            "predict_granule"
+            if has_own(model, "predict_granule")
+            else "firing_strengths"
+        )
         raise ValueError(
-            f"{task} works from the rules, and so cannot follow the predict_granule "
+            f"{task} works from the rules, and so cannot follow the {method} "
             f"that {type(model).__name__} has of its own."
         )

@@ -12,7 +12,7 @@ from granular_ref.models.base import (
     NoContextsError,
     require_inherited_answer,
 )
-from granular_ref.models.overrides import has_own
+from granular_ref.models.overrides import answers_itself
 from granular_ref.models.parts import fit_part, granules_of, rules_of
 from granular_ref.models.training import Rows, Training
 from granular_ref.rules.explanation import Account
@@ -60,7 +60,7 @@ class Composite(GranularModel):
 
     def _threads(self) -> int:
         part = self._final_part
-        return 1 if has_own(part, "predict_granule") else part._threads()
+        return 1 if answers_itself(part) else part._threads()
 
     def _rules(self) -> Rules:
         return rules_of(self._final_part)

@@ -1,6 +1,7 @@
 """The granular model of both papers: GFM with CFCM, and CGK-GM with CGK."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ from granular_ref.models import inference
 from granular_ref.models.base import GranularModel
 from granular_ref.models.clusterers import clusterers_for
 from granular_ref.models.intake import prediction_rows
+from granular_ref.models.overrides import has_own
 from granular_ref.models.rule_base import RuleBase
 from granular_ref.models.support import Support
 from granular_ref.models.training import Training
@@ -143,7 +145,8 @@ class GranularRegressor(GranularModel):
             )
 
             # 5. Shift the answers by their mean residual.
-            Y = self._answerer(rules)(data.X)
+            self.rule_base_ = rules
+            Y = self._answerer(X)(data.X)
             self.rule_base_ = rules.with_bias(data.y - Y[:, 1]) if self.bias else rules
             self._count_support(data, Y + self.rule_base_.bias)
         return self
@@ -151,8 +154,7 @@ class GranularRegressor(GranularModel):
     def predict_granule(self, X: ArrayLike) -> Triangular:
         """Each row's granule, with `.lower`, `.mode` and `.upper` of shape (n,)."""
         rows = prediction_rows(self, X)
-        Y = self._answerer(self.rule_base_)(rows.X)
-        return Triangular(*self._widened(Y, rows).T)
+        return Triangular(*self._widened(self._answerer(X)(rows.X), rows).T)
 
     def firing_strengths(self, X: ArrayLike) -> Array:
         """z, shape (n, rules), in the order of `rules_`. Each row sums to 1."""
@@ -164,6 +166,23 @@ class GranularRegressor(GranularModel):
             len(rules.owners),
             self._threads(),
         )
+
+    def _answerer(self, X: Any) -> Callable[[Array], Array]:
+        """What turns the checked rows of the user's X into granules."""
+        if has_own(self, "firing_strengths"):
+            return partial(self._answer_by_own_firing, X)
+        return inference.answerer(self.rule_base_, self.backend, self._threads())
+
+    def _answer_by_own_firing(self, X: Any, rows: Array) -> Array:
+        rules = self.rule_base_
+        z = np.asarray(self.firing_strengths(X), float)
+        if z.shape != (len(rows), len(rules.owners)) or not (z >= 0).all():
+            raise ValueError(
+                f"The firing_strengths of {type(self).__name__} must have a row for each of "
+                "X and a column for each rule, and none may be negative or NaN."
+            )
+        Y = inference.granular_output(z, Triangular(*rules.consequents.T))
+        return np.asarray(Y) + rules.bias
 
     def _check_switches(self) -> None:
         check_option("firing", self.firing, ("learned", "euclidean"))
@@ -195,11 +214,8 @@ class GranularRegressor(GranularModel):
         led_by = map_chunks(leaders, data.X, 1, self._threads(), int)[:, 0]
         self.support_: Support | None = Support.of(led_by, len(rules.owners), data.y, Y)
 
-    def _answerer(self, rules: RuleBase) -> Callable[[Array], Array]:
-        return inference.answerer(rules, self.backend, self._threads())
-
     def _infer(self, X: Array) -> Array:
-        return self._answerer(self.rule_base_)(X)
+        return inference.answerer(self.rule_base_, self.backend, self._threads())(X)
 
     def _contexts(self) -> Array:
         return self.rule_base_.contexts

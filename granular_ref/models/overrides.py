@@ -1,12 +1,7 @@
 """Notice the methods that a user has written, so that they are never passed over."""
 
-from collections.abc import Callable
-from contextvars import ContextVar
-from functools import lru_cache, wraps
+from functools import lru_cache
 from typing import Any
-
-#: The models that are in the middle of a `fit` or `predict_granule` of their own.
-_inside: ContextVar[tuple[int, ...]] = ContextVar("inside", default=())
 
 
 @lru_cache
@@ -22,25 +17,12 @@ def has_own(model: Any, method: str) -> bool:
     return overrides(kind, method)
 
 
+def answers_itself(model: Any) -> bool:
+    """Whether the user's code has a part in a model's granules."""
+    fires = hasattr(model, "firing_strengths") and has_own(model, "firing_strengths")
+    return fires or has_own(model, "predict_granule")
+
+
 def is_ours(model: Any) -> bool:
     """Whether a model both learns and answers by granular_ref's own code."""
-    return not (has_own(model, "fit") or has_own(model, "predict_granule"))
-
-
-def noting_entry(method: Callable[..., Any]) -> Callable[..., Any]:
-    """A user's method, during which `is_inside_own_method` holds."""
-
-    @wraps(method)
-    def noted(model: Any, *arguments: Any, **keywords: Any) -> Any:
-        token = _inside.set((*_inside.get(), id(model)))
-        try:
-            return method(model, *arguments, **keywords)
-        finally:
-            _inside.reset(token)
-
-    return noted
-
-
-def is_inside_own_method(model: Any) -> bool:
-    """Whether this call comes from within a method that `noting_entry` wraps."""
-    return id(model) in _inside.get()
+    return not (has_own(model, "fit") or answers_itself(model))

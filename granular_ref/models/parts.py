@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import get_config
+from sklearn import config_context, get_config
 from sklearn.base import clone
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.extras import require
 from granular_ref.granules.triangular import Triangular, as_triangular
 from granular_ref.models.base import GranularModel
-from granular_ref.models.overrides import has_own, is_ours
+from granular_ref.models.overrides import answers_itself, has_own, is_ours
 from granular_ref.models.training import Rows, Training
 from granular_ref.rules.rule_list import Rules
 
@@ -57,16 +58,26 @@ def inner_model(estimator: Any) -> Any:
     return None
 
 
-def granular_template(estimator: Any, default: GranularModel, seed: int) -> Any:
-    """A seeded copy of the `estimator` parameter, or of its default."""
-    inner = template = default if estimator is None else estimator
-    while inner is not None and not hasattr(inner, "predict_granule"):
-        inner = inner_model(inner)
-    if inner is None or isinstance(template, type) or not hasattr(template, "fit"):
-        raise ValueError(
-            "estimator must be a regressor with predict_granule, or None; "
-            f"got {estimator!r}."
-        )
+def granular_core(estimator: Any) -> Any:
+    """The regressor with `predict_granule` that this is or holds, or None."""
+    while estimator is not None and not hasattr(estimator, "predict_granule"):
+        estimator = inner_model(estimator)
+    return estimator
+
+
+def granular_template(
+    estimator: Any, default: GranularModel, seed: int, or_plain: bool = False
+) -> Any:
+    """A seeded copy of the `estimator` parameter, or of its default.
+
+    With `or_plain`, a regressor with no granules will do.
+    """
+    template = default if estimator is None else estimator
+    inner = granular_core(template)
+    answers = inner is not None or (or_plain and hasattr(template, "predict"))
+    if not answers or isinstance(template, type) or not hasattr(template, "fit"):
+        kind = "a regressor" if or_plain else "a regressor with predict_granule"
+        raise ValueError(f"estimator must be {kind}, or None; got {estimator!r}.")
     inherits = isinstance(inner, GranularModel) and not has_own(
         inner, "predict_granule"
     )
@@ -94,22 +105,36 @@ def fit_part(template: Any, data: Training, **changes: Any) -> Any:
 
 
 def fit_in_groups(model: Any, X: Any, y: Any, groups: Any) -> Any:
-    """Fit a model or a pipeline, and give it the groups if it holds rows out."""
+    """Fit a model, and give the groups to whatever inside it holds rows out."""
     prefix, last = "", model
     while isinstance(last, Pipeline):
         name, last = last.steps[-1]
         prefix += f"{name}__"
-    if groups is None or not has_fit_parameter(last, "groups"):
+    if groups is None or not _takes_groups(last):
         model.fit(X, y)
+    elif get_config()["enable_metadata_routing"] or inner_model(last) is not None:
+        with config_context(enable_metadata_routing=True):  # a search would keep them
+            model.fit(X, y, groups=groups)
     else:
-        routed = get_config()["enable_metadata_routing"]
-        model.fit(X, y, **{"groups" if routed else f"{prefix}groups": groups})
+        model.fit(X, y, **{f"{prefix}groups": groups})
     return model
+
+
+def _takes_groups(model: Any) -> bool:
+    if isinstance(model, FrozenEstimator):
+        return False
+    if (inner := inner_model(model)) is None:
+        return has_fit_parameter(model, "groups")
+    splits_by_them = get_routing_for_object(getattr(model, "cv", None)).consumes(
+        "split", ["groups"]
+    )
+    return bool(splits_by_them) or _takes_groups(inner)
 
 
 def rows_for(part: Any, rows: Rows) -> Any:
     """Rows as the user's own code takes them: the table, named numbers, or an array."""
-    if rows.table is not None and getattr(part, "_takes_tables", True):
+    may_read_it = granular_core(part) is not None or inner_model(part) is not None
+    if rows.table is not None and getattr(part, "_takes_tables", may_read_it):
         return rows.table
     words_itself = getattr(part, "_takes_tables", False)  # and so needs the names
     if rows.named or words_itself or hasattr(part, "feature_names_in_"):
@@ -122,9 +147,16 @@ def rows_for(part: Any, rows: Rows) -> Any:
 def granules_of(part: Any, rows: Rows) -> Array:
     """A fitted part's granules for checked rows, shape (n, 3)."""
     own_columns = getattr(part, "_takes_tables", False) and has_own(part, "fit")
-    if not (has_own(part, "predict_granule") or own_columns):
+    if not (answers_itself(part) or own_columns):
         return part._granules(rows.X)
-    Y = predict_granule(part, rows_for(part, rows))
+    X = rows_for(part, rows)
+    if granular_core(part) is None:  # a plain regressor's have no width
+        modes = np.ravel(part.predict(X))
+        Y = as_triangular(
+            np.transpose([modes] * 3), f"The answers of {type(part).__name__}"
+        )
+    else:
+        Y = predict_granule(part, X)
     if len(Y) != len(rows.X):
         raise ValueError(
             f"{type(part).__name__} gave {len(Y)} granules for {len(rows.X)} rows."
@@ -138,8 +170,8 @@ def rules_of(part: Any) -> Rules:
     name = type(part).__name__
     if not isinstance(rules, Rules):
         return Rules((), (f"{name} has no rules to show.",))
-    if has_own(part, "predict_granule"):
-        note = f"{name} answers by its own predict_granule, not by these rules alone."
+    if answers_itself(part):
+        note = f"{name} answers by its own methods, not by these rules alone."
         return replace(rules, notes=(*rules.notes, note))
     return rules
 

@@ -23,6 +23,7 @@ from granular_ref.clustering.merging import MergedCentresWarning
 from granular_ref.models.folds import is_splitter
 from granular_ref.models.granular import GranularRegressor
 from granular_ref.models.intake import prediction_rows
+from granular_ref.models.overrides import has_own
 from granular_ref.models.support import Support
 from granular_ref.models.training import Training
 from granular_ref.rules.explanation import Account
@@ -104,6 +105,11 @@ class RefinedGranularRegressor(IntervalModel):
         """
         with self._fitting(X, y, groups) as data, blas.one_thread():
             request = checked_request(self)
+            if has_own(self, "firing_strengths"):
+                raise ValueError(
+                    "The refined model tunes its own firing strengths, and so cannot follow "
+                    f"those of {type(self).__name__}. Write predict_granule instead."
+                )
             check_option("clustering", self.clustering, ("cfcm", "cgk"))
             uses_kernel(self.backend)
             encoding = self._columns()
