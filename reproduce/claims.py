@@ -52,7 +52,7 @@ DEFAULTS: dict[str, Callable[[], Any]] = {
         AggregatedGranularRegressor()
     ),
 }
-BETTER = {"test PI": 1, "ms to fit": -1, "parameters": -1}
+BETTER = {"test PI": "higher", "ms to fit": "lower", "parameters": "lower"}
 
 
 #: Each reading of mgfm: the changes to its tree, and whether it was fitted to the tables.
@@ -138,16 +138,16 @@ def on_random_splits(entrants: list[Entrant]) -> selection.Comparison:
                 "ms to fit": lambda trial: 1000 * trial.seconds,
                 "parameters": lambda trial: parameters(trial.model),
             },
+            better=BETTER,
             n_jobs=-1,
             random_state=0,
         )
 
 
-def verdict(gap: Difference, sign: int) -> Row:
-    """Whether a difference clears 0 in the way that `sign` calls better."""
-    better, worse = ("better", "worse")[::sign]
+def verdict(gap: Difference) -> Row:
+    """Whether a difference clears 0 in the way that is better."""
     return {
-        "verdict": {better: "holds", worse: "fails"}.get(gap.verdict, "undecided"),
+        "verdict": {"better": "holds", "worse": "fails"}.get(gap.verdict, "undecided"),
         "random splits": f"{gap.mean:+.3f} ± {gap.high - gap.mean:.3f}",
     }
 
@@ -164,7 +164,7 @@ def judge(claims: list[Claim]) -> Iterator[Row]:
         yield {
             "claim": text,
             "data": dataset,
-            **verdict(compared.difference(dataset, first, second, name), BETTER[name]),
+            **verdict(compared.difference(dataset, first, second, name)),
             "reading": reading,
             "measure": name,
             "papers' split": f"{a:.3g} against {b:.3g}",

@@ -101,17 +101,17 @@ def test_every_published_value_is_carried():
 
 
 @pytest.mark.parametrize(
-    ("differences", "sign", "word"),
+    ("differences", "better", "word"),
     [
-        ([1, 1.1, 0.9], 1, "holds"),
-        ([1, 1.1, 0.9], -1, "fails"),
-        ([1, 2, -1], 1, "undecided"),
-        ([0, 2] * 10, 1, "undecided"),  # 1 ± 0.48 if the splits were independent
+        ([1, 1.1, 0.9], "higher", "holds"),
+        ([1, 1.1, 0.9], "lower", "fails"),
+        ([1, 2, -1], "higher", "undecided"),
+        ([0, 2] * 10, "higher", "undecided"),  # 1 ± 0.48 if the splits were independent
     ],
 )
-def test_verdicts(differences, sign, word):
+def test_verdicts(differences, better, word):
     gap = corrected_interval(differences, test_over_train=1)
-    assert claims.verdict(gap, sign)["verdict"] == word
+    assert claims.verdict(gap._replace(better=better))["verdict"] == word
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from granular_ref.plots.inputs import effect, effects
 from granular_ref.plots.model import consequents, contexts, prototypes, tree
 from granular_ref.plots.results import (
     convergence,
+    critical_difference,
     performance_grid,
     predictions,
     tradeoff,
@@ -14,6 +15,7 @@ __all__ = [
     "consequents",
     "contexts",
     "convergence",
+    "critical_difference",
     "effect",
     "effects",
     "performance_grid",

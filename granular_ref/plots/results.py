@@ -10,6 +10,7 @@ from granular_ref.granularity import Curve
 from granular_ref.granules.triangular import as_triangular
 from granular_ref.metrics import Granules
 from granular_ref.plots.style import ACCENT, FAINT, INK, SECOND, Axes, axes, label
+from granular_ref.rules.markup import one_line
 
 
 def predictions(
@@ -86,3 +87,35 @@ def tradeoff(curve: Curve, ax: Axes | None = None, name: str = "area") -> Axes:
     for text in ax.legend(frameon=False, loc="lower left").get_texts():
         text.set_parse_math(False)
     return label(ax, "specificity", "coverage")
+
+
+def critical_difference(
+    names: Sequence[str],
+    ranks: ArrayLike,
+    cliques: Sequence[Sequence[int]],
+    ax: Axes | None = None,
+) -> Axes:
+    """Models at their mean ranks, the best on top. A bar joins the models of each clique."""
+    ranks = np.asarray(ranks)
+    order = np.argsort(ranks, kind="stable")
+    ax = axes(ax, (5.6, 1.4 + 0.32 * (len(ranks) + len(cliques))))
+    foot = len(ranks) + 0.5 * len(cliques)
+    ax.vlines(ranks[order], range(len(ranks)), foot, color=FAINT, linewidth=0.8)
+    ax.plot(ranks[order], range(len(ranks)), "o", color=ACCENT)
+    for level, clique in enumerate(cliques):
+        ends = ranks[list(clique)].min(), ranks[list(clique)].max()
+        words = "" if level else "no significant difference"
+        ax.plot(
+            ends, [len(ranks) + 0.5 * level] * 2, color=INK, linewidth=3, label=words
+        )
+    if cliques:
+        ax.legend(
+            frameon=False, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0
+        )
+    ax.set_yticks(
+        range(len(ranks)), [one_line(names[j]) for j in order], parse_math=False
+    )
+    ax.set(
+        xlim=(0.8, len(ranks) + 0.2), ylim=(foot, -0.5), xticks=range(1, len(ranks) + 1)
+    )
+    return label(ax, "mean rank (1 is best)", "")

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 Table = Sequence[Sequence[str]]  # the heading, then the rows
 
@@ -29,7 +29,9 @@ _MATHS = {
     "−": "-",
     "√": r"\surd",
     "×": r"\times",
+    "∞": r"\infty",
 }
+_MATHS |= {digit: f"_{i}" for i, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")}
 _GREEK = re.compile("[\u0370-\u03ff\u1f00-\u1fff\u00b5\u2126]")
 _LATEX = str.maketrans(
     {character: f"${command}$" for character, command in _MATHS.items()}
@@ -120,6 +122,28 @@ def latex_table(table: Table, columns: str, notes: Iterable[str] = ()) -> str:
 def latex_text(text: str) -> str:
     """A paragraph."""
     return _latex(text) + "\n"
+
+
+def latex_results(table: Table, best: Collection[tuple[int, int]], caption: str) -> str:
+    """A whole floating table, with the cells at these rows and columns in bold."""
+    head, *rows = (
+        " & ".join(
+            rf"\textbf{{{_latex(cell)}}}" if (i, j) in best else _latex(cell)
+            for j, cell in enumerate(row)
+        )
+        + r" \\"
+        for i, row in enumerate(table)
+    )
+    lines = [
+        r"\begin{table}",
+        r"\centering\small",
+        rf"\caption{{{_latex(caption)}}}",
+        rf"\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}",
+        *(r"\hline", head, r"\hline", *rows, r"\hline"),
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def latex_rows(table: Table, widths: Sequence[float]) -> str:

@@ -118,7 +118,11 @@ class Rules(Sequence[Rule]):
         )
 
     def to_latex(self) -> str:
-        """The rules as LaTeX that breaks across pages, and needs no package."""
+        """The rules as LaTeX that breaks across pages.
+
+        Latin and Greek names need no package. Other scripts need XeLaTeX or LuaLaTeX, and
+        a font that has them.
+        """
 
         def latex(block: str | markup.Table) -> str:
             if isinstance(block, str):

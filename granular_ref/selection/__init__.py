@@ -2,7 +2,8 @@
 
 from granular_ref.beyond.coverage import CoverageByPart, coverage_by_part
 from granular_ref.models.parts import predict_granule
-from granular_ref.selection.comparison import Comparison, compare, corrected_interval
+from granular_ref.selection.comparing import compare
+from granular_ref.selection.comparison import Comparison, corrected_interval
 from granular_ref.selection.grid import Sweep, sweep
 from granular_ref.selection.scorers import (
     SCORERS,

@@ -1,30 +1,22 @@
 """Several models on several data sets, with intervals that allow for overlapping splits."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+from granular_ref import plots
 from granular_ref._support.arrays import Array
-from granular_ref._support.parameters import (
-    Seed,
-    check_integer,
-    check_jobs,
-    check_number,
-    draw_seed,
-    fixed_seed,
-    generator,
-)
-from granular_ref.models.folds import Fold, one_fold
-from granular_ref.models.parts import seeded
+from granular_ref._support.extras import require
 from granular_ref.rules import markup
 from granular_ref.selection.export import Exportable
-from granular_ref.selection.trials import DataSet, Trial, in_parallel
+from granular_ref.selection.ranks import Ranking
 
-Measure = Callable[[Trial], float]
+BETTER = dict.fromkeys(("pi", "coverage", "specificity"), "higher")
+BETTER |= dict.fromkeys(("rmse", "mape"), "lower")
 ROUNDING = 1e-12  # a smaller difference, beside the scores, is none
 
 
@@ -34,11 +26,20 @@ class Difference(NamedTuple):
     mean: float
     low: float
     high: float
+    better: str | None = "higher"  # or "lower"; None if that is not known
 
     @property
     def verdict(self) -> str:
-        """The word "better" if all of the interval is above 0, "worse", or "undecided"."""
-        return "better" if self.low > 0 else "worse" if self.high < 0 else "undecided"
+        """The word "undecided" if the interval holds 0, and otherwise "better" or "worse".
+
+        For a measure whose direction is not known, it is "higher" or "lower" instead.
+        """
+        if not (self.low > 0 or self.high < 0):
+            return "undecided"
+        way = "higher" if self.low > 0 else "lower"
+        return (
+            way if self.better is None else "better" if way == self.better else "worse"
+        )
 
 
 def corrected_interval(
@@ -50,10 +51,12 @@ def corrected_interval(
     s² (1 / J + test rows / training rows).
 
     Examples:
-        >>> [round(end, 2) for end in corrected_interval([1, 2, 3], test_over_train=2 / 3)]
+        >>> [round(end, 2) for end in corrected_interval([1, 2, 3], 2 / 3)[:3]]
         [2.0, -2.3, 6.3]
     """
     found = np.asarray(differences, dtype=float)
+    if len(found) == 1:  # one split tells nothing of chance
+        return Difference(float(found[0]), -np.inf, np.inf)
     variance = found.var(ddof=1) * (1 / len(found) + test_over_train)
     half = float(stdtrit(len(found) - 1, (1 + level) / 2) * np.sqrt(variance))
     mean = float(found.mean())
@@ -65,16 +68,19 @@ class Comparison(Exportable):
     """What `compare` found. Each model is judged against the first.
 
     `to_frame()` has a row for each `data` and `model`, with the mean `pi`, `coverage`,
-    `specificity` and any further measure; the `difference` in PI, from `low` to `high`;
+    `specificity`, `rmse`, `mape` and any further measure;
+    the `difference` in PI, from `low` to `high`;
     and the `verdict`. The first model is undecided against itself.
 
     Attributes:
         scores: By data set, model and measure, the value on each split.
         test_over_train: By data set, the held-out rows for each training row.
         level: That of the intervals.
+        better: By measure, whether "higher" or "lower" is better.
 
     Examples:
         >>> from granular_ref import GranularRegressor, datasets
+        >>> from granular_ref.selection import compare
         >>> models = {"P = 2": GranularRegressor(2), "P = 6": GranularRegressor(6)}
         >>> data = {"cars": datasets.load("auto_mpg", return_X_y=True)}
         >>> compare(models, data, random_state=0).difference("cars", "P = 6").verdict
@@ -88,6 +94,7 @@ class Comparison(Exportable):
     scores: dict[Any, dict[Any, dict[str, Array]]]
     test_over_train: dict[Any, float]
     level: float
+    better: Mapping[str, str] = field(default_factory=BETTER.copy)
 
     def difference(
         self, data: Any, model: Any, against: Any = None, measure: str = "pi"
@@ -97,7 +104,66 @@ class Comparison(Exportable):
         own = models[model][measure]
         other = models[next(iter(models)) if against is None else against][measure]
         gaps = np.where(np.isclose(own, other, ROUNDING, 0), 0, own - other)
-        return corrected_interval(gaps, self.test_over_train[data], self.level)
+        found = corrected_interval(gaps, self.test_over_train[data], self.level)
+        return found._replace(better=self.better.get(measure))
+
+    def ranks(self, measure: str = "pi") -> Any:
+        """A DataFrame with each `model`, and its mean `rank` over the data sets; 1 is best.
+
+        The rest is against the first model: `wins`, `ties` and `losses`, and the `p` of
+        Wilcoxon's signed-rank test with Holm's correction.
+        """
+        return require("pandas", "cli").DataFrame(self._ranking(measure).records())
+
+    def friedman(self, measure: str = "pi") -> float:
+        """The p-value of Friedman's test that all the models rank alike."""
+        return self._ranking(measure).friedman()
+
+    def plot(self, ax: Any = None, measure: str = "pi") -> Any:
+        """The mean ranks, with those joined that Wilcoxon's test and Holm's do not part."""
+        ranking = self._ranking(measure)
+        names = list(map(str, ranking.models))
+        cliques = ranking.cliques(1 - self.level)
+        return plots.critical_difference(names, ranking.mean_ranks, cliques, ax)
+
+    def to_latex(self, measure: str = "pi") -> str:
+        """A whole table of data sets by models, with deviations and the best in bold.
+
+        Latin and Greek names need no package. Other scripts need XeLaTeX or LuaLaTeX, and
+        a font that has them.
+        """
+        ranking = self._ranking(measure)
+        rows = [
+            [str(data), *(_with_deviation(own[measure]) for own in models.values())]
+            for data, models in self.scores.items()
+        ]
+        if len(rows) > 1:
+            rows.append(["mean rank", *(f"{rank:.2f}" for rank in ranking.mean_ranks)])
+        best = np.argwhere(ranking.scores == ranking.scores.max(axis=1, keepdims=True))
+        name = measure.upper() if measure in ("pi", "rmse", "mape") else measure
+        caption = (
+            f"Held-out {name}: the mean and the standard deviation over the splits. "
+            f"{self.better[measure].capitalize()} is better, and the best is in bold."
+        )
+        table = [["data", *map(str, ranking.models)], *rows]
+        return markup.latex_results(table, {(i + 1, j + 1) for i, j in best}, caption)
+
+    def _ranking(self, measure: str) -> Ranking:
+        if measure not in self.better:
+            raise ValueError(
+                f"It is not known which way {measure!r} is better. The measures with a "
+                f"direction are {[*self.better]}; give compare `better` for others."
+            )
+        means = np.array(
+            [
+                [own[measure].mean() for own in models.values()]
+                for models in self.scores.values()
+            ]
+        )
+        if np.isnan(means).any():
+            raise ValueError(f"{measure!r} is not defined on every data set.")
+        sign = 1 if self.better[measure] == "higher" else -1
+        return Ranking([*next(iter(self.scores.values()))], sign * means)
 
     def _records(self) -> list[dict[str, Any]]:
         records = []
@@ -146,104 +212,9 @@ class Comparison(Exportable):
         )
 
 
-def compare(
-    models: Mapping[Any, Any],
-    data: Mapping[Any, tuple[Any, ...]],
-    *,
-    groups: Mapping[Any, ArrayLike] | None = None,
-    splits: int = 20,
-    test_size: float = 0.25,
-    level: float = 0.95,
-    measures: Mapping[str, Measure] | None = None,
-    n_jobs: int | None = None,
-    progress: bool = True,
-    random_state: Seed = None,
-) -> Comparison:
-    """Run every model on the same repeated splits of every data set.
-
-    Widths are measured by the range of a data set's targets. Identical rows stay together.
-
-    Args:
-        models: By name, any regressors with `predict_granule`, or pipelines that end in
-            one. The others are judged against the first.
-        data: By name, (X, y) or (X, y, groups).
-        groups: By the name of a data set, each row's group. Groups are held out whole.
-        splits: The number of random splits.
-        test_size: The share of the rows that each holds out.
-        level: That of the intervals.
-        measures: Further measures by name. Each is a function of a trial, which has the
-            fitted `model`, the held-out `y`, their `granules`, and the fit's `seconds`.
-        n_jobs: How many fits joblib works on at once.
-        progress: Whether to show a progress bar, on a terminal or in a notebook.
-        random_state: The seed for the splits, and for the models that have none.
-    """
-    check_integer("splits", splits, 2)
-    check_number("test_size", test_size, 0, 1, ends="()")
-    check_number("level", level, 0, 1, ends="()")
-    check_jobs(n_jobs)
-    sets = _data_sets(models, data, {} if groups is None else groups)
-    rng = generator(fixed_seed(random_state))
-    seeds = [draw_seed(rng) for _ in range(splits)]
-    parts = {name: _splits(name, own, test_size, seeds) for name, own in sets.items()}
-    jobs = [
-        (sets[name], model, fold, seed, measures or {})
-        for name in sets
-        for model in models.values()
-        for fold, seed in zip(parts[name], seeds)
-    ]
-    found = iter(in_parallel(_measured, jobs, "Comparing", n_jobs, progress))
-    scores: dict[Any, dict[Any, dict[str, Array]]] = {name: {} for name in sets}
-    for name in sets:
-        for model in models:
-            runs = [next(found) for _ in seeds]
-            scores[name][model] = {
-                key: np.array([run[key] for run in runs]) for key in runs[0]
-            }
-    shares = {
-        name: float(np.mean([len(b) / len(a) for a, b in parts[name]])) for name in sets
-    }
-    return Comparison(scores, shares, level)
-
-
-def _data_sets(models: Any, data: Any, groups: Any) -> dict[Any, DataSet]:
-    for name, given in [("models", models), ("data", data)]:
-        if not (isinstance(given, Mapping) and given):
-            raise ValueError(f"{name} must be a dict by name, with at least one entry.")
-    if not isinstance(groups, Mapping):
-        groups = dict.fromkeys(data, groups)
-    if unknown := [name for name in groups if name not in data]:
-        raise ValueError(
-            f"groups names {unknown[0]!r}, which is not among the data sets."
-        )
-    sets = {}
-    for name, given in data.items():
-        if not (isinstance(given, tuple | list) and len(given) in (2, 3)):
-            raise ValueError(f"The data set {name!r} must be (X, y) or (X, y, groups).")
-        X, y, *own = given
-        sets[name] = DataSet.of(X, y, groups.get(name, *own))
-    return sets
-
-
-def _splits(name: Any, data: DataSet, test_size: float, seeds: list[int]) -> list[Fold]:
-    if data.checked.times is not None and data.checked.groups is None:
-        raise ValueError(
-            f"The rows of {name!r} have a time, and random splits would test on the past. "
-            "Give each stretch of time as a group, or leave that column out."
-        )
-    parts = [
-        tuple(map(np.sort, one_fold(test_size, data.checked, seed))) for seed in seeds
-    ]
-    if not all(len(train) for train, _ in parts):
-        raise ValueError(
-            f"test_size={test_size} leaves no rows of {name!r} to train on."
-        )
-    return [(train, held) for train, held in parts]
-
-
-def _measured(
-    data: DataSet, model: Any, fold: Fold, seed: int, measures: Mapping[str, Measure]
-) -> dict[str, float]:
-    trial = data.trial(seeded(model, seed), fold)
-    return trial.scores() | {
-        name: float(measure(trial)) for name, measure in measures.items()
-    }
+def _with_deviation(values: Array) -> str:
+    """The mean to three figures, and the deviation to as many places."""
+    mean = values.mean()
+    places = int(np.clip(2 - np.floor(np.log10(abs(mean) or 1)), 0, 9))
+    deviation = f" ± {values.std(ddof=1):.{places}f}" if len(values) > 1 else ""
+    return f"{mean:.{places}f}{deviation}"

@@ -31,7 +31,11 @@ class Exportable(ABC):
         return markup.markdown_table(self._table(), [self._caption()])
 
     def to_latex(self) -> str:
-        """A LaTeX tabular that needs no package, and its caption."""
+        """A LaTeX tabular, and its caption.
+
+        Latin and Greek names need no package. Other scripts need XeLaTeX or LuaLaTeX, and
+        a font that has them.
+        """
         table = self._table()
         return markup.latex_table(table, "l" * len(table[0]), [self._caption()])
 

@@ -8,12 +8,16 @@ from sklearn.compose import TransformedTargetRegressor
 
 from granular_ref import metrics
 from granular_ref._support.arrays import Array
+from granular_ref.models.overrides import has_own
 from granular_ref.models.parts import inner_model, predict_granule
 
 
 def _training_range(estimator: Any) -> Array:
-    """The least and the greatest target that a fitted model learned from, if it tells."""
-    if hasattr(estimator, "target_range_"):
+    """The least and the greatest target that a fitted model learned from, if it tells.
+
+    A subclass's own `fit` may have given ours other targets, such as residuals.
+    """
+    if hasattr(estimator, "target_range_") and not has_own(estimator, "fit"):
         return estimator.target_range_
     if (inner := inner_model(estimator)) is None:
         return np.empty(0)
@@ -32,8 +36,9 @@ def pi_scorer(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
     """The performance index, for `scoring=`.
 
     Widths are measured by the range of the training and the scored targets together, so
-    the number of folds does not change it. A regressor that is not ours tells nothing of
-    its training targets, and y alone then sets the range; `sweep` and `compare` need not.
+    the number of folds does not change it. A regressor whose `fit` is not ours tells
+    nothing of its training targets, and y alone then sets the range; `sweep` and `compare`
+    need not.
     """
     return metrics.performance_index(
         y, predict_granule(estimator, X), _range(estimator, y)

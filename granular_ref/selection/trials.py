@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
+from joblib.parallel import get_active_backend
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import _num_samples
@@ -38,6 +39,14 @@ class Trial(NamedTuple):
             "pi": coverage * specificity,
             "coverage": coverage,
             "specificity": specificity,
+        }
+
+    def errors(self) -> dict[str, float]:
+        """The modes' RMSE, and their mean error as a share of the target, if none is 0."""
+        misses = np.abs(self.y - self.granules.mode)
+        return {
+            "rmse": np.hypot.reduce(misses) / np.sqrt(len(misses)),
+            "mape": np.mean(misses / np.abs(self.y)) if self.y.all() else np.nan,
         }
 
 
@@ -94,7 +103,8 @@ def in_parallel(
     progress: bool,
 ) -> list[Any]:
     """`function(*job)` for each job, on the current joblib backend."""
-    results = Parallel(n_jobs, return_as="generator")(
+    streams = get_active_backend()[0].supports_return_generator
+    results = Parallel(n_jobs, return_as="generator" if streams else "list")(
         delayed(function)(*job) for job in jobs
     )
     return list(bar(results, title, len(jobs), progress))
