@@ -8,7 +8,8 @@ TABLES = [("mgfm", n) for n in range(1, 6)] + [("cgk", n) for n in range(1, 11)]
 CAPTION = (
     f"All 15 tables. One is reproduced if our protocol's mean error is at most "
     f"{verdicts.REPRODUCED['PI']} of PI or {verdicts.REPRODUCED['MPa']} MPa, and matched if a "
-    f"fitted reading's is at most {verdicts.MATCHED}. The means leave out P = 2 and two misprints."
+    f"fitted reading's is at most {verdicts.MATCHED}. A table of the GA must also fail with the "
+    "GA never run. The means leave out P = 2, the feet before the GA, and two misprints."
 )
 
 

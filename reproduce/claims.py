@@ -92,10 +92,8 @@ def cgk_claims() -> Iterator[Claim]:
         yield Claim("cgk: six contexts beat five", flat, Entrant(base._replace(P=5)))
         yield Claim("cgk: aggregating helps", aggregated, flat)
         for moved, kind in zip(optimised, ("flat", "aggregated")):
-            unmoved = moved.setting._replace(
-                model=moved.setting.model.removeprefix("Optimal ")
-            )
-            yield Claim(f"cgk: the GA helps the {kind} model", moved, Entrant(unmoved))
+            unmoved = Entrant(moved.setting.without_ga())
+            yield Claim(f"cgk: the GA helps the {kind} model", moved, unmoved)
         before, after = (Entrant(base._replace(model=name)) for name in DEFAULTS)
         yield Claim("ours: with the library's defaults, the GA helps", after, before)
 

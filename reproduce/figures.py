@@ -1,4 +1,4 @@
-"""The papers' result figures, drawn from our runs under the first seed."""
+"""The papers' result figures, drawn from the runs behind the tables."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Test PI, rules and fitting time of the tree and of the flat model."""
+"""Test PI, rules and least fitting time over the seeds, of the tree and of the flat model."""
 
 from reproduce import published, tables
 from reproduce.mgfm_protocol import ONE_NODE

@@ -41,6 +41,10 @@ class Setting(NamedTuple):
     P: int
     C: int
 
+    def without_ga(self) -> "Setting":
+        """The same model, with its contexts left as they were made."""
+        return self._replace(model=self.model.removeprefix("Optimal "))
+
 
 class Cell(NamedTuple):
     """One printed PI."""

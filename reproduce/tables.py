@@ -51,6 +51,18 @@ def with_fitted(rows: list[Row]) -> list[Row]:
     ]
 
 
+def with_control(rows: list[Row]) -> list[Row]:
+    """Add the PI with the GA never run, to a table of optimised models."""
+    if not all(row["model"].startswith("Optimal") for row in rows):
+        return rows
+    settings = [setting_of(row).without_ga() for row in rows]
+    done = runs(settings, "Without the GA")
+    return [
+        row | {verdicts.CONTROL: float(np.mean([run.test for run in done[setting]]))}
+        for row, setting in zip(rows, settings)
+    ]
+
+
 def varying(rows: Sequence[Row]) -> list[str]:
     """The columns that tell rows apart."""
     return [key for key in rows[0] if len({row[key] for row in rows}) > 1]
@@ -66,6 +78,8 @@ def as_grid(rows: Sequence[Row]) -> list[Row]:
     }
     if "fitted" in rows[0]:
         formats["fitted reading"] = "{fitted:.4f}"
+    if verdicts.CONTROL in rows[0]:
+        formats[verdicts.CONTROL] = f"{{{verdicts.CONTROL}:.4f}}"
     grid: list[Row] = []
     for head, group in groupby(rows, lambda row: {key: row[key] for key in keys}):
         line = list(group)
@@ -99,6 +113,12 @@ def publish(
 ) -> list[Row]:
     """Publish a table under its number and its verdict, in which `extra` rows have no part."""
     every = [*rows, *extra]
+    if (paper, table) in published.MISPRINTS:
+        every = [
+            row
+            | {"note": "misprint" if verdicts.is_misprint(paper, table, row) else ""}
+            for row in every
+        ]
     heading = (
         f"{paper} Table {table}: {caption}\n\n{verdicts.sentence(paper, table, rows)}"
     )
@@ -108,7 +128,7 @@ def publish(
 
 def grid_table(paper: str, table: int, caption: str) -> list[Row]:
     """Rerun and publish a table of PI over P and C."""
-    rows = with_fitted(compare(paper, table))
+    rows = with_control(with_fitted(compare(paper, table)))
     return publish(paper, table, caption, rows, as_grid(rows))
 
 
@@ -121,15 +141,17 @@ def feet_table(table: int, caption: str, setting: Setting) -> list[Row]:
     """Rerun and publish cgk Table 7 or 8: the inner feet before and after the GA."""
     models = [run.model for run in runs([setting])[setting]]
     found = {
-        "existing": [model.initial_contexts_ for model in models],
-        "optimal": [model.contexts_ for model in models],
+        "existing": np.array([model.initial_contexts_ for model in models]),
+        "optimal": np.array([model.contexts_ for model in models]),
     }
     rows = []
     for state, printed in published.FEET[table].items():
         for foot, value in zip(published.FOOT_NAMES, printed):
-            ours = [
-                contexts[int(foot[1]) - 1, int(foot[2]) - 1]
-                for contexts in found[state]
-            ]
-            rows.append({"state": state, "foot": foot, **beside(value, ours)})
+            context, corner = int(foot[1]) - 1, int(foot[2]) - 1
+            unmoved = float(found["existing"][:, context, corner].mean())
+            rows.append(
+                {"state": state, "foot": foot}
+                | beside(value, found[state][:, context, corner].tolist())
+                | {verdicts.CONTROL: unmoved}
+            )
     return publish("cgk", table, caption, rows)

@@ -6,6 +6,7 @@ from reproduce import fitted, published
 from reproduce.output import Row
 
 NOT_RUN = "not run"
+CONTROL = "no GA"  # the column of the same model, with its feet left where they were
 #: The greatest mean errors that earn a verdict. They are our own conventions.
 REPRODUCED = {"PI": 0.02, "MPa": 0.5}
 MATCHED = 0.04
@@ -17,12 +18,16 @@ def is_misprint(paper: str, table: int, row: Row) -> bool:
 
 
 def counted(paper: str, table: int, rows: list[Row]) -> list[Row]:
-    """The rows that a mean is over. P = 2, where the papers print 0, would flatter it."""
+    """The rows that a mean is over.
+
+    It would be flattered by P = 2, where the papers print 0, and by the feet before the GA.
+    """
     return [
         row
         for row in rows
         if row["ours"] != NOT_RUN
         and row.get("P") != 2
+        and row.get("state") != "existing"
         and not is_misprint(paper, table, row)
     ]
 
@@ -37,8 +42,10 @@ def summary(paper: str, table: int, rows: list[Row]) -> Row:
     unit = "MPa" if "foot" in rows[0] else "PI"
     error = mean_error(rows, "ours")
     closest = mean_error(rows, "fitted") if "fitted" in rows[0] else None
+    control = mean_error(rows, CONTROL) if CONTROL in rows[0] else None
     if error <= REPRODUCED[unit]:
-        verdict = "reproduced"
+        needs_no_ga = control is not None and control <= REPRODUCED[unit]
+        verdict = "passes without the GA too" if needs_no_ga else "reproduced"
     elif closest is not None and closest <= MATCHED and closest < error:
         verdict = "matched under a fitted reading"
     else:
@@ -47,6 +54,7 @@ def summary(paper: str, table: int, rows: list[Row]) -> Row:
         "table": f"{paper} {table}",
         "verdict": verdict,
         "mean error": error,
+        CONTROL: "" if control is None else control,
         "fitted reading": "" if closest is None else closest,
         "this table": "" if closest is None else fitted.role(paper, table),
         "unit": unit,
@@ -60,12 +68,15 @@ def sentence(paper: str, table: int, rows: list[Row]) -> str:
     """The verdict, to stand above a table."""
     found = summary(paper, table, rows)
     unit = "of PI" if found["unit"] == "PI" else found["unit"]
+    verdict = found["verdict"]
     words = (
-        f"**{found['verdict'].capitalize()}:** over {found['values']} values, our protocol "
+        f"**{verdict[0].upper()}{verdict[1:]}:** over {found['values']} values, our protocol "
         f"is off by {found['mean error']:.3f} {unit} on average"
     )
     if role := found["this table"]:
         words += f", and the fitted reading by {found['fitted reading']:.3f} (this table {role})"
+    if found[CONTROL] != "":
+        words += f"; with the GA never run, our protocol is off by {found[CONTROL]:.3f}"
     if (paper, table) in published.MISPRINTS:
         words += "; one misprint is left out"
     return f"{words}."

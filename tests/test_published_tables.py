@@ -141,6 +141,17 @@ def test_the_verdict_on_a_table(ours, fitted, verdict):
     )
 
 
+@pytest.mark.parametrize(
+    ("control", "verdict"), [(20.3, "passes without the GA too"), (21, "reproduced")]
+)
+def test_a_table_of_the_ga_must_need_the_ga(control, verdict):
+    moved = {"state": "optimal", "foot": "p13", "published": 20, "ours": 20.1}
+    moved |= {"difference": 0.1, "no GA": control}
+    before = moved | {"state": "existing", "ours": 20, "no GA": 20}
+    found = verdicts.summary("cgk", 8, [moved, before])
+    assert (found["verdict"], found["values"]) == (verdict, 1)
+
+
 def test_small_submodels_match_cgk_table_3():
     rows = verdicts.counted("cgk", 3, tables.with_fitted(tables.compare("cgk", 3)))
     assert verdicts.mean_error(rows, "fitted") <= 0.025
