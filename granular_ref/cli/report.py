@@ -58,7 +58,7 @@ CHANCES_KEY = (
 )
 BAND_KEY = (
     "A shaded band or a bar shows how uncertain a rule is: it should hold the true effect "
-    "about nine times in ten."
+    "eight or nine times in ten."
 )
 EFFECTS_KEY = (
     "An input's share is how far the answer moves without it, beside the others. An effect "
