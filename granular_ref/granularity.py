@@ -16,6 +16,7 @@ from granular_ref._support.arrays import Array, map_chunks
 from granular_ref._support.parameters import check_number, check_option
 from granular_ref.granules import allocation
 from granular_ref.granules.triangular import Triangular
+from granular_ref.inputs.intake import prediction_rows
 from granular_ref.models.base import (
     GranularModel,
     NoContextsError,
@@ -24,7 +25,6 @@ from granular_ref.models.base import (
 from granular_ref.models.composite import Composite
 from granular_ref.models.granular import GranularRegressor
 from granular_ref.models.inference import weighted_corners
-from granular_ref.models.intake import prediction_rows
 
 ROUNDING = 1e-12  # keeps a row on a bound covered
 

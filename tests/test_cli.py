@@ -14,7 +14,7 @@ from granular_ref import AdditiveGranularRegressor, load, save
 from granular_ref.beyond import evaluation
 from granular_ref.cli import main, progress
 from granular_ref.cli.arguments import MODELS
-from granular_ref.models.training import Training
+from granular_ref.inputs.training import Training
 from granular_ref.tables import read_inputs
 from tests.conftest import ROOT, curve
 from tests.regressors import small

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 
 from granular_ref import GranularRegressor, TreeGranularRegressor
-from granular_ref.models.attribution import shapley
+from granular_ref.rules.attribution import shapley
 from granular_ref.rules.effects import Effect
 from tests.conftest import curve
 from tests.regressors import GRANULAR, small

@@ -15,8 +15,8 @@ from granular_ref import (
     metrics,
 )
 from granular_ref.granules import contexts
+from granular_ref.inputs.training import Training
 from granular_ref.models.candidates import CachedSteps, soft_performance_index
-from granular_ref.models.training import Training
 from granular_ref.submodels import LinearRegressor
 from tests.conftest import curve
 from tests.regressors import GRANULAR, small

@@ -16,9 +16,9 @@ from granular_ref import metrics, selection
 from granular_ref.beyond.blocks import effective_size
 from granular_ref.beyond.outliers import mistyped
 from granular_ref.cli import main
-from granular_ref.models.copies import copies
-from granular_ref.models.folds import folds
-from granular_ref.models.training import Training
+from granular_ref.held_out.copies import copies
+from granular_ref.held_out.folds import folds
+from granular_ref.inputs.training import Training
 from tests.conftest import curve
 
 OWN = {

@@ -21,7 +21,7 @@ import granular_ref as g
 from granular_ref import plots
 from granular_ref.cli import main
 from granular_ref.columns import Encoding
-from granular_ref.models.intake import group_numbers
+from granular_ref.inputs.intake import group_numbers
 from granular_ref.tables import read_training
 
 both = pytest.mark.parametrize(

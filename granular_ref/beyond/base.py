@@ -16,9 +16,9 @@ from granular_ref.beyond.intervals import Calibrated, F, Request, fit_intervals
 from granular_ref.beyond.likelihood import has_two_values
 from granular_ref.columns.outcomes import as_numbers
 from granular_ref.granules.contexts import label_of
+from granular_ref.held_out.folds import FOLDS, is_splitter
+from granular_ref.inputs.training import Rows, Training
 from granular_ref.models.base import GranularModel
-from granular_ref.models.folds import FOLDS, is_splitter
-from granular_ref.models.training import Rows, Training
 from granular_ref.rules.numbers import FINE, exact, rounded, value_words
 
 #: The quantiles of the target at which its label changes.

@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.scaling import Scaling
-from granular_ref.models.folds import FOLDS
-from granular_ref.models.training import Training
+from granular_ref.held_out.folds import FOLDS
+from granular_ref.inputs.training import Training
 
 STRETCHES = 6  # of time
 RIDGE = 1e-2  # for each row, on standardised inputs

@@ -12,21 +12,20 @@ from granular_ref._support.parameters import (
     check_number,
     fixed_seed,
 )
+from granular_ref.adapters.overrides import is_ours
+from granular_ref.adapters.wrappers import granular_core, inner_model
 from granular_ref.beyond.base import IntervalModel
 from granular_ref.beyond.intervals import Request
 from granular_ref.beyond.spreads import Errors
 from granular_ref.columns import Encoding
+from granular_ref.inputs.training import Rows, Training
 from granular_ref.models.composite import Composite, Fitter
 from granular_ref.models.granular import GranularRegressor
-from granular_ref.models.overrides import is_ours
 from granular_ref.models.parts import (
     fit_part,
-    granular_core,
     granular_template,
     granules_of,
-    inner_model,
 )
-from granular_ref.models.training import Rows, Training
 from granular_ref.rules.explanation import Account
 from granular_ref.rules.rule import Level
 from granular_ref.rules.rule_list import Rules

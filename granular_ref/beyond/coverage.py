@@ -13,7 +13,7 @@ from granular_ref._support.arrays import Array
 from granular_ref._support.extras import require
 from granular_ref.columns import Column, Encoding
 from granular_ref.granules.triangular import as_triangular
-from granular_ref.models.intake import is_table
+from granular_ref.inputs.intake import is_table
 from granular_ref.rules import markup
 from granular_ref.rules.numbers import figures, value_words
 

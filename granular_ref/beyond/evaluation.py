@@ -11,14 +11,14 @@ from granular_ref import metrics
 from granular_ref._support.arrays import Array, spread_rows
 from granular_ref._support.scaling import Scaling
 from granular_ref._support.validation import take_rows
+from granular_ref.adapters.wrappers import fit_in_groups
 from granular_ref.beyond import conformal
 from granular_ref.beyond.blocks import block_labels, effective_size
 from granular_ref.beyond.limits import target_limits
 from granular_ref.columns.calendar import YEAR
 from granular_ref.granules.triangular import Triangular
-from granular_ref.models.folds import FOLDS, LATER_CUTS, Fold, folds, out_of_fold
-from granular_ref.models.parts import fit_in_groups
-from granular_ref.models.training import Training
+from granular_ref.held_out.folds import FOLDS, LATER_CUTS, Fold, folds, out_of_fold
+from granular_ref.inputs.training import Training
 from granular_ref.submodels import LinearRegressor
 
 LEAST_ROWS = 10

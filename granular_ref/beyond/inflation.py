@@ -7,7 +7,7 @@ from scipy.special import chdtri
 
 from granular_ref._support.arrays import Array
 from granular_ref.columns import Encoding
-from granular_ref.models.training import Rows, Training
+from granular_ref.inputs.training import Rows, Training
 
 #: On any row with an unknown value, since it may be unlike all that are known.
 UNKNOWN_FACTOR = 1.1

@@ -21,9 +21,9 @@ from granular_ref.beyond.limits import sign_limits, target_limits
 from granular_ref.beyond.sampling import representative, sound_rows
 from granular_ref.beyond.spreads import Errors, best_stretch
 from granular_ref.columns import Encoding
-from granular_ref.models import attribution
-from granular_ref.models.folds import Fold, folds_among, is_splitter, one_fold
-from granular_ref.models.training import Training
+from granular_ref.held_out.folds import Fold, folds_among, is_splitter, one_fold
+from granular_ref.inputs.training import Training
+from granular_ref.rules import attribution
 
 USUAL_LEVEL = 0.9
 ENOUGH_ERRORS = 4000  # from independent rows; further folds are then spared

@@ -3,7 +3,7 @@
 import numpy as np
 
 from granular_ref._support.arrays import Array
-from granular_ref.models.training import Training
+from granular_ref.inputs.training import Training
 
 TIED = 6  # so many rows, or groups, on the least or the greatest target make it a floor or a cap
 

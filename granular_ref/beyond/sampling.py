@@ -6,8 +6,8 @@ from granular_ref._support.arrays import Array
 from granular_ref.beyond.likelihood import has_two_values
 from granular_ref.beyond.outliers import mistyped
 from granular_ref.columns.timing import strays
-from granular_ref.models.copies import copies
-from granular_ref.models.training import Training
+from granular_ref.held_out.copies import copies
+from granular_ref.inputs.training import Training
 
 EXTREME_ROWS = 30  # taken from each end of each column
 EXTREME_SHARE = 0.25  # of the sample, at the most

@@ -19,9 +19,9 @@ from granular_ref._support.files import write_atomically
 from granular_ref.beyond.inflation import FOLLOWED
 from granular_ref.cli.arguments import DECIMALS, SEPARATORS
 from granular_ref.cli.progress import say, stage
+from granular_ref.inputs.intake import prediction_rows
+from granular_ref.inputs.training import Rows
 from granular_ref.models.base import GranularModel
-from granular_ref.models.intake import prediction_rows
-from granular_ref.models.training import Rows
 from granular_ref.tables.prediction import Inputs, read_inputs
 from granular_ref.tables.reading import Source
 from granular_ref.tables.table import Options, lines

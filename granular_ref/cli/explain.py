@@ -8,8 +8,9 @@ from granular_ref.cli import common
 from granular_ref.cli.output import to_csv
 from granular_ref.cli.predict import CORNERS
 from granular_ref.cli.progress import stage
+from granular_ref.inputs.training import Rows
 from granular_ref.models.base import GranularModel
-from granular_ref.models.training import Rows
+from granular_ref.rules import explaining
 from granular_ref.rules.markup import one_line
 from granular_ref.tables.prediction import Inputs
 
@@ -46,7 +47,7 @@ def _as_text(
     for row in shown:
         names = [f"Line {inputs.table.frame.index[places[row]]}"]
         names += [f"{name} {cells[places[row]]}" for name, cells in kept.items()]
-        explanation = model._explain_in_full(rows.take(np.array([row])))
+        explanation = explaining.explain(model, rows.take(np.array([row])))
         blocks.append(f"{one_line(', '.join(names))}: {explanation}")
     if rest := len(chosen) - len(shown):
         blocks.append(

@@ -12,6 +12,7 @@ from sklearn.base import clone
 
 from granular_ref import storage
 from granular_ref._support.files import write_atomically
+from granular_ref.adapters.wrappers import fit_in_groups
 from granular_ref.beyond import evaluation
 from granular_ref.beyond.blocks import block_labels, effective_size
 from granular_ref.beyond.coverage import CoverageByPart, coverage_by_part
@@ -21,8 +22,7 @@ from granular_ref.cli import common, models, remarks, report
 from granular_ref.cli.findings import Findings
 from granular_ref.cli.progress import counted, stage
 from granular_ref.columns.timing import strays
-from granular_ref.models.intake import training_rows
-from granular_ref.models.parts import fit_in_groups
+from granular_ref.inputs.intake import training_rows
 from granular_ref.rules import markup
 from granular_ref.tables.training import TrainingData, read_training
 

@@ -7,8 +7,8 @@ from granular_ref._support.arrays import Array
 from granular_ref.beyond import leakage
 from granular_ref.beyond.coverage import PREDICTION, CoverageByPart
 from granular_ref.beyond.evaluation import MEAN, HeldOut
-from granular_ref.models.copies import copies
-from granular_ref.models.training import Training
+from granular_ref.held_out.copies import copies
+from granular_ref.inputs.training import Training
 from granular_ref.models.tree.ranking import correlations
 from granular_ref.tables.table import lines
 from granular_ref.tables.training import TrainingData

@@ -10,12 +10,12 @@ from sklearn.base import clone
 
 from granular_ref._support.arrays import Array, map_chunks
 from granular_ref._support.parameters import Seed, check_jobs, fixed_seed
+from granular_ref.held_out.folds import folds, out_of_fold
+from granular_ref.inputs.intake import prediction_rows
+from granular_ref.inputs.training import Rows, Training
 from granular_ref.models.composite import Composite, Fitter
-from granular_ref.models.folds import folds, out_of_fold
 from granular_ref.models.granular import GranularRegressor
-from granular_ref.models.intake import prediction_rows
 from granular_ref.models.parts import granular_template, granules_of, rows_for, seeded
-from granular_ref.models.training import Rows, Training
 from granular_ref.rules.explanation import Account
 from granular_ref.rules.rule import Level
 from granular_ref.rules.rule_list import Rules

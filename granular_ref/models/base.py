@@ -15,12 +15,13 @@ from sklearn.utils.validation import check_is_fitted
 from granular_ref._support.arrays import Array, map_chunks, spread_rows
 from granular_ref._support.scaling import column_range
 from granular_ref._support.validation import fresh_fit
+from granular_ref.adapters.overrides import require_inherited_answer
 from granular_ref.columns import Encoding
 from granular_ref.granules.contexts import label_of
 from granular_ref.granules.triangular import Triangular, as_triangular
-from granular_ref.models import attribution, intake, row_words
-from granular_ref.models.overrides import answers_itself, has_own
-from granular_ref.models.training import Rows, Training
+from granular_ref.inputs import intake
+from granular_ref.inputs.training import Rows, Training
+from granular_ref.rules import attribution, explaining
 from granular_ref.rules.categories import indicator_levels
 from granular_ref.rules.effects import Effects
 from granular_ref.rules.explanation import Account, Explanation
@@ -87,7 +88,7 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
         """
         check_is_fitted(self)
         require_inherited_answer(self, "explain")
-        return self._explain_in_full(intake.single_row(self, row))
+        return explaining.explain(self, intake.single_row(self, row))
 
     def effects(self, X: ArrayLike) -> Effects:
         """Which columns matter over the rows X, and which way each moves the mode."""
@@ -114,7 +115,7 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
         """The if-then rules, in the user's column names and units."""
         check_is_fitted(self)
         rules = self._rules()
-        levels = self._levels()
+        levels = indicator_levels(getattr(self, "encoding_", None))
         return rules.with_levels(levels) if levels else rules
 
     @property
@@ -154,49 +155,21 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
         """The encoding, or that of plain numbers if there is none."""
         if self.encoding_:
             return self.encoding_
-        return Encoding.of_numbers(self._start()[0][None], self.input_names_)
-
-    def _start(self) -> tuple[Array, str]:
-        """The row that an explanation starts from, and words for its answer."""
-        if self.input_means_ is not None:
-            return self.input_means_, "the answer with every input at its average"
-        middle = (self.input_range_ / 2).sum(axis=0)
-        if self.encoding_:
-            middle = np.concatenate([column.usual for column in self.encoding_.columns])
-        return middle, "the answer with every input in the middle of its range"
+        return Encoding.of_numbers(
+            explaining.reference_row(self)[0][None], self.input_names_
+        )
 
     def _answer_name(self) -> str:
         """What a mode tells."""
         return self.target_name_
 
-    def _levels(self) -> dict[str, Level]:
-        return indicator_levels(getattr(self, "encoding_", None))
-
     def _label(self, value: float) -> str:
         low, high = self.target_range_
         return label_of(value, low + EVEN_CUTS * (high - low))
 
-    def _explain(self, rows: Rows, levels: dict[str, Level]) -> Explanation:
-        """One row's answer and the rules behind it."""
-        account = self._account(rows.X, levels)
-        Y = Triangular(*self._answer(rows)[0].tolist())
-        outside = row_words.outside(rows, self._columns(), self.input_range_)
-        span = float(np.ptp(self.target_range_))
-        span = min(span, 100 * Y.width) or span  # so that the three corners print apart
-        label = self._label(Y.mode)
-        return Explanation.of(self._answer_name(), span, Y, label, account, outside)
-
-    def _explain_in_full(self, rows: Rows) -> Explanation:
-        explanation = self._explain(rows, self._levels())
-        start, origin, shares = self._breakdown(rows.X)
-        breakdown = row_words.breakdown(rows, self._columns(), start, origin, shares[0])
-        return replace(explanation, breakdown=breakdown)
-
     def _breakdown(self, X: Array) -> tuple[float, str, Array]:
         """A start, words for it, and what each column adds to it in each row."""
-        row, origin = self._start()
-        shares = attribution.shapley(self._plain_modes, X, row, self._columns().spans)
-        return float(self._plain_modes(row[None])[0]), origin, shares
+        return explaining.by_inputs(self, X)
 
     def _answer(self, rows: Rows) -> Array:
         """The granules of the user's rows, shape (n, 3)."""
@@ -234,17 +207,3 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
     def _account(self, x: Array, levels: dict[str, Level]) -> Account:
         """How the rules answer one checked row, of shape (1, d)."""
         raise NotImplementedError
-
-
-def require_inherited_answer(model: Any, task: str) -> None:
-    """Stop a task that reads the rules, if the model's answer may not come from them."""
-    if answers_itself(model):
-        method = (
-            "predict_granule"
-            if has_own(model, "predict_granule")
-            else "firing_strengths"
-        )
-        raise ValueError(
-            f"{task} works from the rules, and so cannot follow the {method} "
-            f"that {type(model).__name__} has of its own."
-        )

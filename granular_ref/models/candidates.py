@@ -12,17 +12,17 @@ from scipy.special import expit
 
 from granular_ref import metrics
 from granular_ref._support.arrays import Array, spread_rows
+from granular_ref.adapters.overrides import is_ours
 from granular_ref.clustering import cfcm
 from granular_ref.clustering.merging import MergedCentresWarning
 from granular_ref.clustering.run import Run
 from granular_ref.granules.contexts import membership, move_feet
 from granular_ref.granules.triangular import Triangular
+from granular_ref.inputs.training import Training
 from granular_ref.models.clusterers import Clusterer, cluster_counts, clusterers_for
 from granular_ref.models.granular import GranularRegressor
-from granular_ref.models.overrides import is_ours
 from granular_ref.models.parts import fit_part, granules_of
 from granular_ref.models.rule_base import RuleBase
-from granular_ref.models.training import Training
 
 #: From targets and their granules to a number; larger is better.
 Fitness = Callable[[Array, Triangular], float]

@@ -7,14 +7,13 @@ from typing import Any, ClassVar, Self
 from numpy.typing import ArrayLike
 
 from granular_ref._support.arrays import Array
+from granular_ref.adapters.overrides import answers_itself, require_inherited_answer
+from granular_ref.inputs.training import Rows, Training
 from granular_ref.models.base import (
     GranularModel,
     NoContextsError,
-    require_inherited_answer,
 )
-from granular_ref.models.overrides import answers_itself
 from granular_ref.models.parts import fit_part, granules_of, rules_of
-from granular_ref.models.training import Rows, Training
 from granular_ref.rules.explanation import Account
 from granular_ref.rules.rule import Level
 from granular_ref.rules.rule_list import Rules

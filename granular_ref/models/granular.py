@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from granular_ref._support.arrays import Array, map_chunks, thread_count
 from granular_ref._support.parameters import Seed, check_option
 from granular_ref._support.scaling import Scaling
+from granular_ref.adapters.overrides import has_own
 from granular_ref.clustering.merging import warn_of_first_merged
 from granular_ref.clustering.run import Clusters
 from granular_ref.granules.contexts import (
@@ -20,18 +21,17 @@ from granular_ref.granules.contexts import (
     membership,
 )
 from granular_ref.granules.triangular import Triangular
+from granular_ref.inputs.intake import prediction_rows
+from granular_ref.inputs.training import Training
 from granular_ref.models import inference
 from granular_ref.models.base import GranularModel
 from granular_ref.models.clusterers import clusterers_for
-from granular_ref.models.intake import prediction_rows
-from granular_ref.models.overrides import has_own
 from granular_ref.models.rule_base import RuleBase
-from granular_ref.models.support import Support
-from granular_ref.models.training import Training
 from granular_ref.rules.explanation import Account
 from granular_ref.rules.numbers import number
 from granular_ref.rules.rule import Level, Rule, Term
 from granular_ref.rules.rule_list import Rules
+from granular_ref.rules.support import Support
 
 
 class GranularRegressor(GranularModel):

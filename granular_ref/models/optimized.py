@@ -14,7 +14,9 @@ from granular_ref._support.parameters import (
     check_number,
     fixed_seed,
 )
+from granular_ref.adapters.overrides import has_own
 from granular_ref.genetic import GeneticAlgorithm
+from granular_ref.inputs.training import Training
 from granular_ref.models.aggregated import AggregatedGranularRegressor
 from granular_ref.models.candidates import (
     Candidates,
@@ -25,9 +27,7 @@ from granular_ref.models.candidates import (
 )
 from granular_ref.models.composite import Composite, Fitter
 from granular_ref.models.granular import GranularRegressor
-from granular_ref.models.overrides import has_own
 from granular_ref.models.parts import fit_part, granular_template, granules_of
-from granular_ref.models.training import Training
 from granular_ref.models.tree import TreeGranularRegressor
 
 

@@ -8,9 +8,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from granular_ref._support.arrays import Array, spread_rows
 from granular_ref.granules.contexts import labels
+from granular_ref.inputs.intake import prediction_rows
 from granular_ref.models.base import GranularModel
 from granular_ref.models.granular import GranularRegressor
-from granular_ref.models.intake import prediction_rows
 from granular_ref.models.tree import TreeGranularRegressor
 from granular_ref.models.tree.shapes import resolve
 from granular_ref.plots.style import (

@@ -1,7 +1,7 @@
 """Judging models on held-out rows: scorers, the sweep over P and C, and comparisons."""
 
+from granular_ref.adapters.wrappers import predict_granule
 from granular_ref.beyond.coverage import CoverageByPart, coverage_by_part
-from granular_ref.models.parts import predict_granule
 from granular_ref.selection.comparing import compare
 from granular_ref.selection.comparison import Comparison, corrected_interval
 from granular_ref.selection.grid import Sweep, sweep

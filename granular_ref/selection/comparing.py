@@ -17,9 +17,10 @@ from granular_ref._support.parameters import (
     fixed_seed,
     generator,
 )
+from granular_ref.adapters.wrappers import granular_core
 from granular_ref.beyond.calibrated import CalibratedGranularRegressor
-from granular_ref.models.folds import Fold, folds, one_fold
-from granular_ref.models.parts import granular_core, seeded
+from granular_ref.held_out.folds import Fold, folds, one_fold
+from granular_ref.models.parts import seeded
 from granular_ref.selection.comparison import BETTER, Comparison
 from granular_ref.selection.trials import DataSet, Trial, in_parallel
 

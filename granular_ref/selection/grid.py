@@ -12,7 +12,7 @@ from sklearn.base import clone
 from granular_ref import plots
 from granular_ref._support.arrays import Array
 from granular_ref._support.parameters import Seed, fixed_seed
-from granular_ref.models.folds import Fold, folds
+from granular_ref.held_out.folds import Fold, folds
 from granular_ref.models.parts import seeded
 from granular_ref.rules import markup
 from granular_ref.selection.export import Exportable

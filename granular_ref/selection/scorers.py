@@ -8,8 +8,8 @@ from sklearn.compose import TransformedTargetRegressor
 
 from granular_ref import metrics
 from granular_ref._support.arrays import Array
-from granular_ref.models.overrides import has_own
-from granular_ref.models.parts import inner_model, predict_granule
+from granular_ref.adapters.overrides import has_own
+from granular_ref.adapters.wrappers import inner_model, predict_granule
 
 
 def _training_range(estimator: Any) -> Array:

@@ -15,11 +15,11 @@ from granular_ref import metrics
 from granular_ref._support.arrays import Array
 from granular_ref._support.progress import bar
 from granular_ref._support.validation import take_rows, target_data
+from granular_ref.adapters.wrappers import fit_in_groups, predict_granule
 from granular_ref.granules.triangular import Triangular
-from granular_ref.models.folds import Fold
-from granular_ref.models.intake import group_numbers, is_table, training_rows
-from granular_ref.models.parts import fit_in_groups, predict_granule
-from granular_ref.models.training import Training
+from granular_ref.held_out.folds import Fold
+from granular_ref.inputs.intake import group_numbers, is_table, training_rows
+from granular_ref.inputs.training import Training
 
 
 class Trial(NamedTuple):

@@ -34,8 +34,8 @@ from granular_ref.models.base import GranularModel
 from granular_ref.models.granular import GranularRegressor
 from granular_ref.models.optimized import OptimizedGranularRegressor
 from granular_ref.models.rule_base import RuleBase
-from granular_ref.models.support import Support
 from granular_ref.models.tree import Node, TreeGranularRegressor
+from granular_ref.rules.support import Support
 from granular_ref.storage import consistency
 from granular_ref.storage.forms import (
     Bulk,

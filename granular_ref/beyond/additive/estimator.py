@@ -15,12 +15,12 @@ from granular_ref.beyond.additive.problem import Settings
 from granular_ref.beyond.additive.scorecard import Scorecard
 from granular_ref.beyond.additive.wording import Writer
 from granular_ref.beyond.base import MAX_INPUTS, IntervalModel, checked_request
-from granular_ref.models.intake import prediction_rows
-from granular_ref.models.support import Support
-from granular_ref.models.training import Training
+from granular_ref.inputs.intake import prediction_rows
+from granular_ref.inputs.training import Training
 from granular_ref.rules.explanation import Account
 from granular_ref.rules.rule import Level
 from granular_ref.rules.rule_list import Rules
+from granular_ref.rules.support import Support
 
 TINY = 1e-9  # a sum this small beside its terms is rounding
 

@@ -11,10 +11,9 @@ from granular_ref.beyond.additive.estimator import AdditiveGranularRegressor
 from granular_ref.beyond.additive.scorecard import Scorecard, Table
 from granular_ref.beyond.additive.wording import OPERATIONS
 from granular_ref.columns import Encoding
-from granular_ref.models import row_words
-from granular_ref.models.intake import prediction_rows
-from granular_ref.models.training import Rows
-from granular_ref.rules import markup
+from granular_ref.inputs.intake import prediction_rows
+from granular_ref.inputs.training import Rows
+from granular_ref.rules import markup, row_words
 from granular_ref.rules.numbers import figures, round_to
 from granular_ref.rules.rule_table import amount_words, change_words
 

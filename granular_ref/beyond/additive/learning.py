@@ -18,7 +18,7 @@ from granular_ref.beyond.intervals import crisp
 from granular_ref.beyond.limits import target_limits
 from granular_ref.beyond.spreads import Errors
 from granular_ref.columns import Encoding
-from granular_ref.models.training import Training
+from granular_ref.inputs.training import Training
 
 
 @dataclass(frozen=True, eq=False)

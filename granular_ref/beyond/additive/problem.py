@@ -18,7 +18,7 @@ from granular_ref.beyond.likelihood import Likelihood, best_scale, likelihoods
 from granular_ref.beyond.outliers import fences
 from granular_ref.beyond.sampling import representative
 from granular_ref.columns import Encoding
-from granular_ref.models.training import Training
+from granular_ref.inputs.training import Training
 
 CANDIDATES = 24  # the columns that are tried at once, unless more rules are allowed
 SCALE_PRICE = 0.3  # the log evidence that a less plain scale must gain, times √n

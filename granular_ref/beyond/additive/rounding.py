@@ -8,7 +8,7 @@ from granular_ref._support.arrays import Array, map_chunks
 from granular_ref.beyond.additive.scorecard import Sum, Table, values_at
 from granular_ref.beyond.likelihood import Likelihood
 from granular_ref.columns import Encoding
-from granular_ref.models.training import Training
+from granular_ref.inputs.training import Training
 from granular_ref.rules.numbers import round_to
 
 

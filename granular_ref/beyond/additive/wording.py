@@ -13,13 +13,13 @@ from granular_ref.beyond.intervals import USUAL_LEVEL
 from granular_ref.columns import Encoding
 from granular_ref.columns.column import GAP
 from granular_ref.granules.triangular import Triangular
-from granular_ref.models.support import Support
 from granular_ref.rules import rule_table
 from granular_ref.rules.grid import Grid
 from granular_ref.rules.markup import some_of
 from granular_ref.rules.rule import Rule, Wording
 from granular_ref.rules.rule_list import Rules
 from granular_ref.rules.rule_table import RuleTable, Side, amount_words
+from granular_ref.rules.support import Support
 
 OPERATIONS = {
     "identity": rule_table.ADD,

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from granular_ref._support import blas
 from granular_ref._support.arrays import Array, map_chunks
 from granular_ref._support.parameters import Seed, check_option, draw_seed, generator
+from granular_ref.adapters.overrides import has_own
 from granular_ref.beyond.base import MAX_INPUTS, IntervalModel, checked_request
 from granular_ref.beyond.intervals import Calibrated
 from granular_ref.beyond.likelihood import Likelihood
@@ -20,15 +21,14 @@ from granular_ref.beyond.refined.tuning import Tuner
 from granular_ref.clustering.backend import uses_kernel
 from granular_ref.clustering.estimators import ContextFCM
 from granular_ref.clustering.merging import MergedCentresWarning
-from granular_ref.models.folds import is_splitter
+from granular_ref.held_out.folds import is_splitter
+from granular_ref.inputs.intake import prediction_rows
+from granular_ref.inputs.training import Training
 from granular_ref.models.granular import GranularRegressor
-from granular_ref.models.intake import prediction_rows
-from granular_ref.models.overrides import has_own
-from granular_ref.models.support import Support
-from granular_ref.models.training import Training
 from granular_ref.rules.explanation import Account
 from granular_ref.rules.rule import Level
 from granular_ref.rules.rule_list import Rules
+from granular_ref.rules.support import Support
 
 #: The clustering that the gates start from is nearly crisp, and need not settle.
 START = {"fuzzifier": 1.5, "max_iter": 20, "init": "k-means++"}

@@ -15,7 +15,7 @@ from granular_ref.beyond.refined.local_rules import Blend
 from granular_ref.beyond.refined.tuning import Tuner
 from granular_ref.beyond.spreads import Errors, Spreads, fit_spreads
 from granular_ref.columns import Encoding
-from granular_ref.models.training import Training
+from granular_ref.inputs.training import Training
 
 FAINT_GROWTH = 0.02  # per standard deviation; less is not worth a place in the rules
 FOLD_STEPS = 15

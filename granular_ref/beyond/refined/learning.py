@@ -18,7 +18,7 @@ from granular_ref.beyond.refined.mixture import Mixture
 from granular_ref.beyond.refined.target import Target
 from granular_ref.beyond.refined.tuning import Tuner
 from granular_ref.columns import Encoding
-from granular_ref.models.training import Training
+from granular_ref.inputs.training import Training
 
 LOCAL_INPUTS = 10  # that rules may differ along
 CURVED_INPUTS = 16

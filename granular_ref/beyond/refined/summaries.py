@@ -9,7 +9,7 @@ import numpy as np
 from granular_ref._support.arrays import Array, spread_rows
 from granular_ref.columns import Column, Encoding
 from granular_ref.columns.column import GAP
-from granular_ref.models.attribution import Modes, with_inputs
+from granular_ref.rules.attribution import Modes, with_inputs
 from granular_ref.rules.numbers import FINE, outward, rounded, value_words
 
 HOLDS = 0.9  # of a rule's rows meet each of its conditions

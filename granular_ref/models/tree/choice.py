@@ -12,9 +12,9 @@ from granular_ref._support.arrays import Array, spread_rows
 from granular_ref._support.dependence import dependence
 from granular_ref.clustering.merging import MergedCentresWarning
 from granular_ref.genetic import GeneticAlgorithm
-from granular_ref.models.folds import folds
+from granular_ref.held_out.folds import folds
+from granular_ref.inputs.training import Training
 from granular_ref.models.parts import fit_part, granules_of
-from granular_ref.models.training import Training
 from granular_ref.models.tree import ranking, shapes
 from granular_ref.models.tree.genome import Genome
 from granular_ref.models.tree.shapes import Tree

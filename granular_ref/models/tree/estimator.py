@@ -16,18 +16,19 @@ from granular_ref._support.parameters import (
     fixed_seed,
 )
 from granular_ref.granules.triangular import Triangular
+from granular_ref.inputs.intake import prediction_rows
+from granular_ref.inputs.training import Rows, Training
 from granular_ref.models.composite import Composite, Fitter
 from granular_ref.models.granular import GranularRegressor
-from granular_ref.models.intake import prediction_rows
 from granular_ref.models.parts import (
     fit_part,
     granular_template,
     granules_of,
     rules_of,
 )
-from granular_ref.models.training import Rows, Training
 from granular_ref.models.tree import choice, ranking, shapes
 from granular_ref.models.tree.shapes import Tree
+from granular_ref.rules import explaining
 from granular_ref.rules.explanation import Account
 from granular_ref.rules.rule import Level
 from granular_ref.rules.rule_list import Rules
@@ -191,7 +192,7 @@ class TreeGranularRegressor(Composite):
         signals = self._signals(x)
         *lower, top = self.nodes_
         parts = {
-            node.name: node.model._explain(node._rows(signals), levels)
+            node.name: explaining.by_rules(node.model, node._rows(signals), levels)
             for node in reversed(lower)
         }
         rules = Rules.join({top.name: account.rules})

@@ -10,13 +10,12 @@ from math import ceil
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import KFold, check_cv
 from sklearn.utils.parallel import Parallel, delayed
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.parameters import check_integer
-from granular_ref.models.copies import copies
-from granular_ref.models.training import Training
+from granular_ref.held_out.copies import copies
+from granular_ref.inputs.training import Training
 
 #: The rows to learn from, and the rows to answer.
 Fold = tuple[Array, Array]
@@ -42,6 +41,8 @@ def folds(cv: Any, data: Training, seed: int) -> list[Fold]:
         return parts
     if (together := units(data)) is not None:
         return _by_unit(together, cv, seed)
+    from sklearn.model_selection import KFold  # slow, and no prediction needs it
+
     splitter = KFold(min(cv, len(data.y)), shuffle=True, random_state=seed % SEEDS)
     return list(splitter.split(data.X))
 
@@ -110,6 +111,8 @@ def _later(data: Training, times: Array, seed: int) -> list[Fold]:
 
 def _by_splitter(cv: Any, data: Training) -> list[Fold]:
     """A splitter's folds, less the training rows that are copies of held-out ones."""
+    from sklearn.model_selection import check_cv
+
     rows = np.arange(len(data.y))
     firsts = copies(data.X, data.y)
     X = data.X if data.table is None else data.table

@@ -7,7 +7,7 @@ import numpy as np
 from granular_ref._support.arrays import Array
 from granular_ref.columns import Column, Encoding
 from granular_ref.columns.column import GAP
-from granular_ref.models.training import Rows
+from granular_ref.inputs.training import Rows
 from granular_ref.rules.explanation import Breakdown, Share
 from granular_ref.rules.numbers import value_words
 

@@ -26,3 +26,17 @@ def answers_itself(model: Any) -> bool:
 def is_ours(model: Any) -> bool:
     """Whether a model both learns and answers by granular_ref's own code."""
     return not (has_own(model, "fit") or answers_itself(model))
+
+
+def require_inherited_answer(model: Any, task: str) -> None:
+    """Stop a task that reads the rules, if the model's answer may not come from them."""
+    if answers_itself(model):
+        method = (
+            "predict_granule"
+            if has_own(model, "predict_granule")
+            else "firing_strengths"
+        )
+        raise ValueError(
+            f"{task} works from the rules, and so cannot follow the {method} "
+            f"that {type(model).__name__} has of its own."
+        )

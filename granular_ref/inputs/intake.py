@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import TimeSeriesSplit
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from granular_ref._support.arrays import Array
-from granular_ref._support.extras import require
+from granular_ref._support.extras import is_instance, require
 from granular_ref._support.validation import (
     as_frame,
     clustering_data,
@@ -20,7 +19,9 @@ from granular_ref._support.validation import (
 )
 from granular_ref.columns import Encoding, cells, outcomes, values
 from granular_ref.columns.encoding import reading_of
-from granular_ref.models.training import Rows, Training
+from granular_ref.inputs.training import Rows, Training
+
+TIME_SERIES_SPLIT = "sklearn.model_selection.TimeSeriesSplit"
 
 
 def is_table(X: Any) -> bool:
@@ -48,7 +49,7 @@ def training_rows(
         _check_width(model, inputs)
         if takes_tables:
             encoding = Encoding.of_numbers(rows, inputs)
-    if encoding and isinstance(getattr(model, "cv", None), TimeSeriesSplit):
+    if encoding and is_instance(getattr(model, "cv", None), TIME_SERIES_SPLIT):
         encoding = encoding.in_order_of(rows)
     clock = encoding.clock_input if encoding else None
     name = getattr(y, "name", None)

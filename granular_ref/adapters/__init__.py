@@ -1,0 +1,1 @@
+"""How the models work with code that is not ours: wrappers, subclasses and clusterers."""
