@@ -25,7 +25,7 @@ a vector power, the reading of rows, and threads.
 import numpy as np
 
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport exp, fabs, log, sqrt
+from libc.math cimport exp, fabs, log, pow, sqrt
 
 include "_kernel/platform.pxi"
 
@@ -393,11 +393,22 @@ cdef cloned weighted_sum(
         out[k] = result[k] / total[k]
 
 
+cdef cloned first_largest(In ratio, Py_ssize_t c, Out out) noexcept nogil:
+    """Each row's first cluster whose ratio is 1, which is the largest."""
+    cdef Py_ssize_t i, k
+    for k in range(BLOCK):
+        out[k] = 0
+    for i in range(c - 1, -1, -1):
+        for k in range(BLOCK):
+            out[k] = i if ratio[i * BLOCK + k] == 1 else out[k]
+
+
 def fire(X, offset, factor, centres, roots, double m, const double[:, ::1] values,
-         double[:, :] out, double[:] nearest):
+         double[:, :] out, double[:] nearest, Py_ssize_t[:] strongest):
     """Write each row's memberships to `out`, or with `values`, memberships @ values.
 
-    `nearest`, if given, gets each row's least squared distance.
+    If they are given, `nearest` gets each row's least squared distance, and
+    `strongest` the first cluster at that distance.
     """
     cdef Problem problem = Problem(X, offset, factor, centres, roots, m)
     cdef Clusters* q = &problem.q
@@ -405,6 +416,7 @@ def fire(X, offset, factor, centres, roots, double m, const double[:, ::1] value
     if out.shape[0] != n or out.shape[1] != width or (
         values is not None and values.shape[0] != q.c
         or nearest is not None and nearest.shape[0] != n
+        or strongest is not None and strongest.shape[0] != n
     ):
         raise ValueError("The prototypes, values and output disagree in shape.")
     cdef double* x = problem.allocate(q.d * BLOCK + problem.scratch_size())
@@ -423,6 +435,10 @@ def fire(X, offset, factor, centres, roots, double m, const double[:, ::1] value
             if nearest is not None:
                 for k in range(count):
                     nearest[rows[k]] = s.nearest[k]
+            if strongest is not None:
+                first_largest(s.ratio, q.c, column)
+                for k in range(count):
+                    strongest[rows[k]] = <Py_ssize_t> column[k]
             for j in range(width):
                 if values is None:
                     weighted_sum(s.term + j * BLOCK, s.total, &one, 1, 0, column)
@@ -430,6 +446,39 @@ def fire(X, offset, factor, centres, roots, double m, const double[:, ::1] value
                     weighted_sum(s.term, s.total, &values[0, j], q.c, width, column)
                 for k in range(count):
                     out[rows[k], j] = column[k]
+
+
+# ---------------------------------------------------------------- the start
+
+def random_centres(const double[:, ::1] X, const double[:] f, const double[:, :] draws,
+                   double m):
+    """The twin of `seeding.random_centres`: (4), for random memberships."""
+    cdef Py_ssize_t n = X.shape[0], d = X.shape[1], c = draws.shape[0], i, j, k
+    if min(n, d, c) < 1 or f.shape[0] != n or draws.shape[1] < n:
+        raise ValueError("The rows, their degrees and the draws disagree in shape.")
+    centres = np.zeros((c, d))
+    cdef double[:, ::1] V = centres
+    cdef double[::1] share = np.zeros(n)  # f over the sum of the row's draws
+    cdef double largest, weight, total
+    for i in range(c):
+        for k in range(n):
+            share[k] += 1 - draws[i, k]
+    for k in range(n):
+        share[k] = f[k] / share[k]
+    for i in range(c):
+        PyErr_CheckSignals()
+        largest = total = 0
+        for k in range(n):
+            largest = max(largest, (1 - draws[i, k]) * share[k])
+        for k in range(n):
+            weight = (1 - draws[i, k]) * share[k] / largest
+            weight = weight * weight if m == 2 else pow(weight, m)
+            total += weight
+            for j in range(d):
+                V[i, j] += weight * X[k, j]
+        for j in range(d):
+            V[i, j] /= total
+    return centres
 
 
 # ------------------------------------------------------------ the iteration

@@ -14,13 +14,13 @@ from scipy.integrate import trapezoid
 from granular_ref import metrics
 from granular_ref._support.arrays import Array, map_chunks
 from granular_ref._support.parameters import check_number, check_option
+from granular_ref.adapters.overrides import require_inherited_answer
 from granular_ref.granules import allocation
 from granular_ref.granules.triangular import Triangular
 from granular_ref.inputs.intake import prediction_rows
 from granular_ref.models.base import (
     GranularModel,
     NoContextsError,
-    require_inherited_answer,
 )
 from granular_ref.models.composite import Composite
 from granular_ref.models.granular import GranularRegressor

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 
 from granular_ref import GranularRegressor, TreeGranularRegressor
+from granular_ref.beyond.evaluation import fit_encoded
 from granular_ref.rules.attribution import shapley
 from granular_ref.rules.effects import Effect
 from tests.conftest import curve
@@ -98,8 +99,7 @@ def test_the_frame_holds_the_fitted_numbers():
 
 def test_categories_read_naturally():
     frame = pd.DataFrame({"smoker": ["yes", "yes", "no"] * 3, "size": list("LMS") * 3})
-    frame.attrs["granular_ref"] = {"time": None}  # as `read_training` marks its frames
-    model = GranularRegressor(2, 1).fit(frame, [0, 0, 1] * 3)
+    model = fit_encoded(GranularRegressor(2, 1), frame, [0, 0, 1] * 3, None)
     assert "IF smoker is yes and size is L (50%) or M (50%) THEN" in str(model.rules_)
     assert "IF smoker is no and size is S THEN" in str(model.rules_)
 

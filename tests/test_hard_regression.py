@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from sklearn.utils import get_tags
 
 from tests.conftest import curve
 from tests.regressors import BOTH_BACKENDS, GRANULAR, small
@@ -98,7 +99,6 @@ def test_awkward_targets(model, target):
     ("rows", "target", "message"),
     [
         (X, np.ones(120), "target is constant"),
-        (np.r_[X[1:], [[np.nan] * 3]], Y, "X contains NaN"),
         (np.r_[X[1:], [[np.inf] * 3]], Y, "X contains infinity"),
         (X, np.r_[Y[1:], np.nan], "y contains NaN"),
         (X, [*Y[1:], None], "y contains NaN"),
@@ -115,6 +115,21 @@ def test_bad_data_is_named_and_the_last_fit_survives(model, rows, target, messag
     with pytest.raises(ValueError, match=message):
         model.fit(rows, target)
     assert_array_equal(model.predict_granule(frame), before)
+
+
+def test_nan_in_an_array_is_refused_or_is_the_gap_that_it_is_in_a_table(model):
+    rows = X.copy()
+    rows[::10, 0] = np.nan
+    if get_tags(model).input_tags.allow_nan:
+        by_table = answers(model, pd.DataFrame(rows))
+        assert_array_equal(model.predict_granule(rows), by_table)
+        assert_array_equal(answers(model, rows), by_table)
+        assert_sound(model.fit(X, Y).predict_granule(rows))
+    else:
+        with pytest.raises(ValueError, match="X contains NaN"):
+            model.fit(rows, Y)
+        with pytest.raises(ValueError, match="X contains NaN"):
+            model.fit(X, Y).predict(rows)
 
 
 def test_rows_far_outside(model):
@@ -161,8 +176,8 @@ def test_a_long_batch_equals_its_pieces(model):
     rows, _ = curve(9000, seed=1)
     whole = np.asarray(model.fit(X, Y).predict_granule(rows))
     assert_allclose(whole[-5:], model.predict_granule(rows[-5:]), atol=1e-12)
-    rows[-1, 0] = np.nan
-    with pytest.raises(ValueError, match="X contains NaN"):
+    rows[-1, 0] = np.inf
+    with pytest.raises(ValueError, match="X contains infinity"):
         model.predict(rows)
 
 

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from granular_ref import ContextFCM, ContextGK, GranularRegressor, has_kernel
 from granular_ref._support.scaling import Scaling
 from granular_ref.clustering import backend as backends
-from granular_ref.clustering import cfcm
+from granular_ref.clustering import cfcm, seeding
 from granular_ref.clustering.loop import Prototypes
 from tests.conftest import blobs, curve
 
@@ -46,6 +46,31 @@ def assert_agree(kernel, numpy, tolerance):
     )
     assert_allclose(kernel.memberships_, numpy.memberships_, atol=tolerance, rtol=0)
     assert kernel.objective_ == pytest.approx(numpy.objective_, rel=tolerance, abs=0)
+
+
+@given(problems(methods=[ContextFCM]))
+def test_the_random_start_agrees(problem):
+    model, X, f = problem
+    rows = np.flatnonzero(f)
+    scaling = Scaling.standardising(X)
+    sample = backends.scaled_rows(X, rows, scaling)
+    assert_array_equal(sample, scaling.apply(X[rows]))
+    draws = np.random.default_rng(len(X)).random((model.n_clusters, len(X)))
+    start = (sample, f[rows], draws, model.fuzzifier)
+    assert_allclose(
+        backends.random_centres(*start), seeding.random_centres(*start), atol=1e-12
+    )
+
+
+@pytest.mark.parametrize("backend", ["kernel", "numpy"])
+@pytest.mark.parametrize("n", [150, 9000])
+def test_each_row_counts_for_its_strongest_rule(backend, n):
+    X, y = curve(n)
+    model = GranularRegressor(
+        fuzzifier=1.5, max_iter=5, backend=backend, random_state=0
+    )
+    strongest = model.fit(X, y).firing_strengths(X).argmax(axis=1)
+    assert_array_equal(model.support_.rows, np.bincount(strongest, minlength=18))
 
 
 def test_the_kernel_is_built():

@@ -1,17 +1,20 @@
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from dask.distributed import Client, LocalCluster
 from joblib import Parallel, delayed, parallel_config
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import config_context, get_config
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, KFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from granular_ref import (
+    AdditiveGranularRegressor,
     CalibratedGranularRegressor,
     GranularRegressor,
     TreeGranularRegressor,
@@ -19,6 +22,7 @@ from granular_ref import (
     selection,
 )
 from granular_ref._support.arrays import thread_count
+from granular_ref.tables import read_training
 from reproduce import published, runs
 from tests.conftest import curve
 from tests.regressors import GRANULAR, small
@@ -147,3 +151,29 @@ def test_a_foot_below_a_square_roots_zero_becomes_zero():
     expected = selection.coverage_scorer(inner.fit(X, np.sqrt(y)), X, np.sqrt(y))
     assert selection.coverage_scorer(model.fit(X, y), X, y) == expected
     assert_allclose(selection.predict_granule(model, X).mode, model.predict(X))
+
+
+def test_feature_selection_runs_on_a_table_with_gaps():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.uniform(size=(200, 3)), columns=["a", "b", "c"])
+    y = 5 * X["b"] + rng.normal(0, 0.2, 200)
+    X = X.mask(rng.random(X.shape) < 0.1)
+    model = AdditiveGranularRegressor(random_state=0)
+    chosen = SequentialFeatureSelector(model, n_features_to_select=1, cv=2).fit(X, y)
+    assert chosen.get_feature_names_out().tolist() == ["b"]
+
+
+def test_a_table_from_a_file_fares_as_its_equal_does(tmp_path):
+    rows = "".join(
+        f"{k % 7},{'ab'[k % 2]},{k % 7 + 3 * (k % 2) + k / 50}\n" for k in range(60)
+    )
+    (tmp_path / "data.csv").write_text(f"size,kind,y\n{rows}")
+    data = read_training(tmp_path / "data.csv", "y")
+    twin = data.X.copy()
+    twin.attrs = {}
+    model = AdditiveGranularRegressor(random_state=0)
+    first, second = (model.fit(X, data.y).predict(X) for X in (data.X, twin))
+    assert first.tolist() == second.tolist()
+    for X in (data.X, twin):
+        with pytest.raises(ValueError, match=r"'kind' of X is not numeric.*Encoding"):
+            GranularRegressor().fit(X, data.y)

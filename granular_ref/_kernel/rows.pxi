@@ -12,6 +12,10 @@ cdef struct Table:  # the caller's rows in any layout, and how to scale them
     const double* factor
 
 
+cdef inline double scaled_value(double x, double offset, double factor) noexcept nogil:
+    return min(max((x - offset) * factor, -FAR), FAR)
+
+
 cdef cloned scale_block(const Table* table, Py_ssize_t d, Out x) noexcept nogil:
     """scaling.Scaling.apply for one block."""
     cdef double offset, factor
@@ -19,7 +23,7 @@ cdef cloned scale_block(const Table* table, Py_ssize_t d, Out x) noexcept nogil:
     for j in range(d):
         offset, factor = table.offset[j], table.factor[j]
         for k in range(BLOCK):
-            x[j * BLOCK + k] = min(max((x[j * BLOCK + k] - offset) * factor, -FAR), FAR)
+            x[j * BLOCK + k] = scaled_value(x[j * BLOCK + k], offset, factor)
 
 
 cdef void load_block(
@@ -34,6 +38,22 @@ cdef void load_block(
         for j in range(d):
             memcpy(x + j * BLOCK + k, row + j * stride, sizeof(double))
     scale_block(table, d, x)
+
+
+def scaled_rows(const double[:, :] X, const Py_ssize_t[:] rows, const double[::1] offset,
+                const double[::1] factor):
+    """scaling.Scaling.apply(X[rows])."""
+    cdef Py_ssize_t d = X.shape[1], j, k
+    if not offset.shape[0] == factor.shape[0] == d:
+        raise ValueError("The rows and scaling disagree in shape.")
+    scaled = np.empty((rows.shape[0], d))
+    cdef double[:, ::1] out = scaled
+    for k in range(rows.shape[0]):
+        if not 0 <= rows[k] < X.shape[0]:
+            raise IndexError("A row lies outside X.")
+        for j in range(d):
+            out[k, j] = scaled_value(X[rows[k], j], offset[j], factor[j])
+    return scaled
 
 
 cdef class Problem:

@@ -64,13 +64,18 @@ def map_chunks(
     def fill(rows: slice) -> None:
         out[rows] = function(finite_chunk(X, rows))
 
-    if threads == 1:
-        for rows in chunk_slices(len(X)):
-            fill(rows)
+    each_chunk(fill, len(X), threads)
+    return out
+
+
+def each_chunk(work: Callable[[slice], None], count: int, threads: int) -> None:
+    """Do some work on each chunk of `count` rows."""
+    if threads == 1 or count <= CHUNK_ROWS:
+        for rows in chunk_slices(count):
+            work(rows)
     else:
         with ThreadPoolExecutor(threads) as pool:  # per call, so that a fork is safe
-            list(pool.map(fill, chunk_slices(len(X))))
-    return out
+            list(pool.map(work, chunk_slices(count)))
 
 
 def spread_rows(count: int, most: int) -> Array:

@@ -18,13 +18,13 @@ def column_range(X: Array) -> Array:
         wide = X[:whole].reshape(-1, fold * X.shape[1])
         extremes = np.array([wide.min(axis=0), wide.max(axis=0)])
         X = np.vstack([extremes.reshape(-1, X.shape[1]), X[whole:]])
-    bounds = np.array([X.min(axis=0), X.max(axis=0)])
-    half_span = bounds[1] / 2 - bounds[0] / 2
-    if (
-        half_span.max() > 1e300
-        or half_span.min(where=half_span > 0, initial=1) < 1e-300
-    ):
-        raise ValueError("A column must span between 1e-300 and 1e300, or be constant.")
+    columns = np.ascontiguousarray(X.T) if len(X) <= 8 * fold else X.T
+    bounds = np.array([columns.min(axis=1), columns.max(axis=1)])
+    for low, high in bounds.T.tolist():
+        if low < high and not 1e-300 <= high / 2 - low / 2 <= 1e300:
+            raise ValueError(
+                "A column must span between 1e-300 and 1e300, or be constant."
+            )
     return bounds
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import isfinite, isnan
 from typing import Any
 
 import narwhals as nw
@@ -17,6 +18,10 @@ from sklearn.utils.validation import (
 
 from granular_ref._support.arrays import CHUNK_ROWS, Array
 from granular_ref._support.parameters import NotSaved
+
+HOW_TO_ENCODE = (
+    "granular_ref.columns.Encoding.fit(X).transform(X) turns a table into numbers."
+)
 
 
 def as_frame(data: Any) -> Any:
@@ -64,7 +69,8 @@ def _column_names(data: Any, name: str) -> list[str]:
         try:
             np.array(frame.get_column(label).drop_nulls().to_list(), dtype=float)
         except (TypeError, ValueError) as error:
-            raise ValueError(f"{where} is not numeric: {error}") from None
+            advice = f". {HOW_TO_ENCODE}" if name == "X" else ""
+            raise ValueError(f"{where} is not numeric: {error}{advice}") from None
     return list(map(input_name, frame.columns))
 
 
@@ -76,10 +82,14 @@ def _is_plain(data: Any, ndim: int) -> bool:
 
 def clustering_data(estimator: BaseEstimator, X: Any) -> Array:
     """Check rows to learn from, and record their columns. They become float64."""
-    names = _column_names(X, "X")
-    ready = _is_plain(X, 2) and np.isfinite(X).all()
-    rows = validate_data(estimator, X, dtype=float, skip_check_array=ready)
-    estimator.input_names_ = names or list(map(input_name, range(rows.shape[1])))
+    names = []
+    if _is_plain(X, 2) and np.isfinite(X).all():  # scikit-learn's check would be slow
+        rows = X
+        estimator.n_features_in_ = X.shape[1]
+    else:
+        names = _column_names(X, "X")
+        rows = validate_data(estimator, X, dtype=float)
+    estimator.input_names_ = names or [f"x{j}" for j in range(rows.shape[1])]
     return rows.astype(float, copy=False)
 
 
@@ -88,8 +98,8 @@ def target_data(estimator: BaseEstimator, y: Any, count: int) -> Array:
     if y is None:
         name = type(estimator).__name__
         raise ValueError(f"{name} requires y to be passed, but the target y is None.")
-    _column_names(y, "y")
     if not _is_plain(y, 1):
+        _column_names(y, "y")
         y = check_array(y, dtype=float, ensure_2d=False, input_name="y")
         y = column_or_1d(y, warn=True)
     target = y.astype(float, copy=False)
@@ -97,10 +107,10 @@ def target_data(estimator: BaseEstimator, y: Any, count: int) -> Array:
         raise ValueError(
             f"X and y have inconsistent numbers of samples: {count} and {len(target)}."
         )
-    if not np.isfinite(target).all():
-        fault = "NaN" if np.isnan(target).any() else "infinity"
-        raise ValueError(f"Input y contains {fault}.")
-    if target.min() == target.max():
+    low, high = target.min(), target.max()
+    if not (isfinite(low) and isfinite(high)):
+        raise ValueError(f"Input y contains {'NaN' if isnan(low) else 'infinity'}.")
+    if low == high:
         samples = "1 sample" if count == 1 else f"{count} samples"
         raise ValueError(
             f"The target is constant ({target[0]:g} in {samples}), "
@@ -183,7 +193,7 @@ def fresh_fit(estimator: BaseEstimator) -> Iterator[None]:
                 f"file holds no code. Set {name} again before fitting."
             )
     for name in before:
-        if name.endswith("_") and not name.startswith("_"):
+        if name[-1] == "_" and name[0] != "_":
             del state[name]
     try:
         yield

@@ -11,13 +11,13 @@ from granular_ref import metrics
 from granular_ref._support.arrays import Array, spread_rows
 from granular_ref._support.scaling import Scaling
 from granular_ref._support.validation import take_rows
-from granular_ref.adapters.wrappers import fit_in_groups
 from granular_ref.beyond import conformal
 from granular_ref.beyond.blocks import block_labels, effective_size
 from granular_ref.beyond.limits import target_limits
 from granular_ref.columns.calendar import YEAR
 from granular_ref.granules.triangular import Triangular
 from granular_ref.held_out.folds import FOLDS, LATER_CUTS, Fold, folds, out_of_fold
+from granular_ref.inputs.intake import training_rows
 from granular_ref.inputs.training import Training
 from granular_ref.submodels import LinearRegressor
 
@@ -184,15 +184,25 @@ def held_out(
     )
 
 
+def fit_encoded(template: Any, table: Any, y: Any, groups: Array | None) -> Any:
+    """Fit a copy of any of the package's models to a table with text, dates and gaps."""
+    model = clone(template)
+    data = training_rows(model, table, y, groups, takes_tables=True)
+    if data.outcomes and not model._takes_tables:
+        raise ValueError(
+            "The target holds words, and the papers' models predict numbers. "
+            "The additive and refined models give the chance of an outcome."
+        )
+    return model.fit(data, data.y)
+
+
 def _refitted(
     template: Any, table: Any, data: Training, train: Array, held: Array
 ) -> Array:
     if not len(held):
         return np.empty((0, 3))
     groups = None if data.groups is None else data.groups[train]
-    model = fit_in_groups(
-        clone(template), take_rows(table, train), data.y[train], groups
-    )
+    model = fit_encoded(template, take_rows(table, train), data.y[train], groups)
     return np.asarray(model.predict_granule(take_rows(table, held)))
 
 

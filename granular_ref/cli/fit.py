@@ -12,7 +12,6 @@ from sklearn.base import clone
 
 from granular_ref import storage
 from granular_ref._support.files import write_atomically
-from granular_ref.adapters.wrappers import fit_in_groups
 from granular_ref.beyond import evaluation
 from granular_ref.beyond.blocks import block_labels, effective_size
 from granular_ref.beyond.coverage import CoverageByPart, coverage_by_part
@@ -88,7 +87,7 @@ def study(
     X = file.X.iloc[used]
     groups = None if data.groups is None else data.groups[used]
     with stage(f"Fitting the {name} model"):
-        model = fit_in_groups(clone(template), X, file.y.iloc[used], groups)
+        model = evaluation.fit_encoded(template, X, file.y.iloc[used], groups)
     chances = getattr(model, "_gives_chances", False)
     if (
         has_two_values(data.y) and not chances

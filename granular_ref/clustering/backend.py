@@ -43,6 +43,16 @@ def uses_kernel(backend: str) -> bool:
     return backend == "kernel" and has_kernel()
 
 
+def scaled_rows(X: Array, rows: Array, scaling: Scaling) -> Array:
+    """On the kernel: `scaling.apply(X[rows])`."""
+    return _kernels.scaled_rows(X, rows, scaling.offset, scaling.factor)
+
+
+def random_centres(X: Array, f: Array, draws: Array, m: float) -> Array:
+    """On the kernel: `seeding.random_centres`."""
+    return _kernels.random_centres(X, f, draws, m)
+
+
 def iterate(
     X: Array,
     f: Array,
@@ -86,14 +96,25 @@ def fire(
     m: float,
     values: Array | None = None,
     nearest: Array | None = None,
+    strongest: Array | None = None,
 ) -> Array:
     """On the kernel: `shares`, or `shares @ values` without storing the shares.
 
-    `nearest` is filled with each row's least squared distance.
+    `nearest` is filled with each row's least squared distance, and `strongest` with the
+    cluster at that distance.
     """
     width = len(at) if values is None else values.shape[1]
     out = np.empty((len(X), width), order="F")
     _kernels.fire(
-        X, scaling.offset, scaling.factor, at.centres, at.roots, m, values, out, nearest
+        X,
+        scaling.offset,
+        scaling.factor,
+        at.centres,
+        at.roots,
+        m,
+        values,
+        out,
+        nearest,
+        strongest,
     )
     return out

@@ -105,7 +105,9 @@ class ContextFCM(ClusterMixin, BaseEstimator):
             f = _context(context, len(rows))
             self.fuzzifier_ = settings.fuzzifier
             self.scaling_ = Scaling.keeping_shape(column_range(rows))
-            draws = generator(self.random_state).random(c)
+            rng = generator(self.random_state)
+            init = self.init if isinstance(self.init, str) else "k-means++"
+            draws = seeding.uniform_draws(rng, init, c, len(rows))
             self._cluster(rows, f, Run(settings, self.scaling_, "k-means++", draws))
             self.memberships_ = self._memberships(rows)
             if context is not None:

@@ -72,5 +72,8 @@ def warn_if_merged(clusters: Clusters, m: float, where: str = "") -> bool:
 def warn_of_first_merged(by_context: Mapping[int, Clusters], m: float) -> None:
     """Warn of the first context whose centres have merged, if any."""
     for t, clusters in by_context.items():
-        if warn_if_merged(clusters, m, f" in context {t + 1}"):
+        V = clusters.prototypes.centres
+        # No squared distance in the unit cube passes d, which clears most contexts fast.
+        near = np.count_nonzero(cdist(V, V, "sqeuclidean") <= MERGED**2 * V.shape[1])
+        if near > len(V) and warn_if_merged(clusters, m, f" in context {t + 1}"):
             return

@@ -12,8 +12,6 @@ from granular_ref.clustering.methods import CFCM
 from granular_ref.clustering.prototypes import Prototypes
 from granular_ref.clustering.settings import Settings
 
-SAMPLE_ROWS = 2048
-SAMPLE_ROWS_PER_CLUSTER = 4
 CRISP_FUZZIFIER = 1.25
 CRISP_STEPS = 10
 
@@ -43,7 +41,7 @@ class Run:
     settings: Settings
     scaling: Scaling
     init: str
-    draws: Array  # one uniform number for each cluster
+    draws: Array  # from `seeding.uniform_draws`
 
     def cluster(self, X: Array, f: Array, start: Start | None = None) -> Clusters:
         """Cluster the rows of X whose degree f is above 0."""
@@ -70,23 +68,26 @@ class Run:
         return Clusters(*result, start)
 
     def start(self, X: Array, f: Array) -> Start:
-        """One cluster for each draw, but no more than the context has distinct rows."""
+        """One cluster for each row of draws, but no more than the context has distinct rows."""
         c = len(self.draws)
         spheres = self.settings.method.spheres
         members = (f > 0).nonzero()[0]
-        most = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_CLUSTER * c)
-        rows = members[spread_rows(len(members), most)]
-        sample = self.scaling.apply(X[rows])
+        rows = members[spread_rows(len(members), seeding.sample_size(c))]
+        if backend.uses_kernel(self.settings.backend):
+            sample = backend.scaled_rows(X, rows, self.scaling)
+            random_centres = backend.random_centres
+        else:
+            sample = self.scaling.apply(X[rows])
+            random_centres = seeding.random_centres
 
         if self.init == "random" and seeding.count_distinct(sample, c + 1) > c:
-            m = self.settings.fuzzifier
-            V = seeding.random_centres(sample, f[rows], self.draws, m)
+            V = random_centres(sample, f[rows], self.draws, self.settings.fuzzifier)
             return Start(spheres(V), sample)
 
-        V = seeding.spread_centres(sample, f[rows], self.draws)
+        V = seeding.spread_centres(sample, f[rows], self.draws[:, 0])
         if len(V) < c:  # the sample may have missed rare rows
             everyone = self.scaling.apply(X[members])
-            V = seeding.spread_centres(everyone, f[members], self.draws)
+            V = seeding.spread_centres(everyone, f[members], self.draws[:, 0])
         elif self.settings.method != CFCM():
             V = self._in_their_groups(X[rows], f[rows], Start(Prototypes(V), sample))
         return Start(spheres(V), sample)

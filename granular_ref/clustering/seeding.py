@@ -7,7 +7,8 @@ from granular_ref._support.arrays import Array
 from granular_ref.clustering import cfcm
 
 INITS = ("k-means++", "random")
-MANTISSA = 2**53  # turns a uniform draw into a whole seed
+SAMPLE_ROWS = 2048
+SAMPLE_ROWS_PER_CLUSTER = 4
 
 
 def spread_centres(X: Array, f: Array, draws: Array) -> Array:
@@ -29,12 +30,26 @@ def spread_centres(X: Array, f: Array, draws: Array) -> Array:
     return X[picked]
 
 
+def uniform_draws(rng: np.random.Generator, init: str, c: int, n: int) -> Array:
+    """All the chance that a start needs, a row for each of c clusters.
+
+    k-means++ takes one number for each cluster, and random memberships one for each
+    cluster and sampled row.
+    """
+    return rng.random((c, min(n, sample_size(c)) if init == "random" else 1))
+
+
+def sample_size(c: int) -> int:
+    """The most rows that c starting centres are drawn from."""
+    return max(SAMPLE_ROWS, SAMPLE_ROWS_PER_CLUSTER * c)
+
+
 def random_centres(X: Array, f: Array, draws: Array, m: float) -> Array:
     """Step 1 of both papers: the centres of random memberships that sum to each f."""
-    rng = np.random.default_rng(int(draws[0] * MANTISSA))
-    U = 1 - rng.random((len(f), len(draws)))
-    U *= (f / U.sum(axis=1))[:, None]
-    return cfcm.centres(X, U / U.max(axis=0), m)
+    U = 1 - draws[:, : len(f)]  # a row for each cluster, which NumPy sums faster
+    U *= f / U.sum(axis=0)
+    U /= U.max(axis=1, keepdims=True)  # so that u^m cannot underflow for every row
+    return cfcm.centres(X, U.T, m)
 
 
 def count_distinct(X: Array, most: int) -> int:

@@ -25,7 +25,7 @@ def membership(y: Array, context: Array) -> Array:
         >>> membership(np.array([0.0, 1.0, 2.0, 5.0]), np.array([0.0, 2.0, 6.0]))
         array([0.  , 0.5 , 1.  , 0.25])
     """
-    lower, peak, upper = context
+    lower, peak, upper = np.asarray(context).tolist()
     heights = [float(lower == peak), 1.0, float(upper == peak)]  # a side may be upright
     return np.interp(y, context, heights, left=0, right=0)
 
@@ -68,12 +68,12 @@ def triangles(peaks: Array, ends: str = "clipped") -> Array:
         array([[-1.,  0.,  1.],
                [ 0.,  1.,  2.]])
     """
-    peaks = np.unique(peaks)
+    peaks = np.array(sorted(set(np.asarray(peaks).tolist())))
     first, last = peaks[0], peaks[-1]
     if ends == "extended":
         first, last = 2 * first - peaks[1], 2 * last - peaks[-2]
     corners = np.concatenate([[first], peaks, [last]])
-    return np.column_stack([corners[:-2], corners[1:-1], corners[2:]])
+    return np.array([corners[:-2], corners[1:-1], corners[2:]]).T.copy()
 
 
 def make_contexts(

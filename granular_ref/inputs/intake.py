@@ -1,5 +1,7 @@
 """From what the user passes, an array or a table, to checked rows."""
 
+from dataclasses import replace
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,6 @@ from granular_ref._support.validation import (
     target_data,
 )
 from granular_ref.columns import Encoding, cells, outcomes, values
-from granular_ref.columns.encoding import reading_of
 from granular_ref.inputs.training import Rows, Training
 
 TIME_SERIES_SPLIT = "sklearn.model_selection.TimeSeriesSplit"
@@ -34,39 +35,57 @@ def training_rows(
 ) -> Training:
     """Check the data of a fit, and record its columns on the model.
 
-    The papers' models take numbers, or a table that `read_training` made.
+    With `takes_tables`, X may hold text, dates and gaps, and y may hold two words.
     """
-    unknown = encoding = None
-    if is_table(X) and min(X.shape) and (takes_tables or reading_of(X)):
+    name = getattr(y, "name", None)
+    target = name if isinstance(name, str) and name else "y"
+    if takes_tables:
+        data = _encoded_rows(model, X, y, target)
+    else:
+        rows = clustering_data(model, X)
+        named = hasattr(model, "feature_names_in_")
+        y = target_data(model, y, len(rows))
+        data = Training(rows, model.input_names_, named, y=y, target=target)
+    if groups is None:
+        return data
+    return replace(data, groups=group_numbers(groups, len(data.y)))
+
+
+def _encoded_rows(model: Any, X: Any, y: Any, target: str) -> Training:
+    unknown = None
+    if _has_gaps(X):
+        X = require("pandas", "cli").DataFrame(X)
+    if is_table(X) and min(X.shape):
         validate_data(model, X, skip_check_array=True)
         encoding, learner = Encoding.learned(X)
-        inputs = encoding.inputs
-        _check_width(model, inputs)
+        _check_width(model, encoding.inputs)
         rows, unknown = encoding.encode([*learner.series.values()], learner.parsed)
     else:
         rows = clustering_data(model, X)
-        inputs = model.input_names_
-        _check_width(model, inputs)
-        if takes_tables:
-            encoding = Encoding.of_numbers(rows, inputs)
-    if encoding and is_instance(getattr(model, "cv", None), TIME_SERIES_SPLIT):
+        _check_width(model, model.input_names_)
+        encoding = Encoding.of_numbers(rows, model.input_names_)
+    if is_instance(getattr(model, "cv", None), TIME_SERIES_SPLIT):
         encoding = encoding.in_order_of(rows)
-    clock = encoding.clock_input if encoding else None
-    name = getattr(y, "name", None)
-    words = outcomes.of(y) if takes_tables else None
+    clock = encoding.clock_input
+    words = outcomes.of(y)
     return Training(
         rows,
-        inputs,
+        encoding.inputs,
         hasattr(model, "feature_names_in_"),
         unknown,
         _if_needed(X, encoding, unknown),
         y=target_data(model, outcomes.as_numbers(y, words), len(rows)),
         outcomes=words,
-        target=name if isinstance(name, str) and name else "y",
+        target=target,
         encoding=encoding,
-        groups=group_numbers(groups, len(rows)),
         times=None if clock is None else rows[:, clock],
     )
+
+
+def _has_gaps(X: Any) -> bool:
+    """Whether X is an array with NaN, as scikit-learn makes of a table with gaps."""
+    floats = type(X) is np.ndarray and X.dtype.kind == "f" and X.ndim == 2
+    return floats and isnan(X.min(initial=0))
 
 
 def _check_width(model: Any, inputs: list[str]) -> None:
@@ -77,9 +96,9 @@ def _check_width(model: Any, inputs: list[str]) -> None:
         )
 
 
-def _if_needed(table: Any, encoding: Encoding | None, unknown: Array | None) -> Any:
+def _if_needed(table: Any, encoding: Encoding, unknown: Array | None) -> Any:
     """The user's table, unless its inputs say all that it does."""
-    return table if encoding and not (encoding.is_plain and unknown is None) else None
+    return None if encoding.is_plain and unknown is None else table
 
 
 def group_numbers(groups: Any, count: int) -> Array | None:
@@ -112,17 +131,20 @@ def prediction_rows(model: Any, X: Any) -> Rows:
         check_is_fitted(model, "input_names_")
     encoding = model.encoding_
     named = hasattr(model, "feature_names_in_")
-    if encoding is None or encoding.is_plain:
+    gaps = encoding is not None and _has_gaps(X)
+    if not gaps and (encoding is None or encoding.is_plain):
         if (rows := plain_rows(model, X)) is not None:
             return Rows(rows, model.input_names_, named)
         if encoding is None or not is_table(X):
             return Rows(prediction_data(model, X), model.input_names_, named)
-    if _is_encoded(encoding, X):
+    if not gaps and _is_encoded(encoding, X):
         return Rows(check_array(X, dtype=float, input_name="X"), encoding.inputs, named)
-    table = X if is_table(X) else _as_table(encoding, X)
-    rows, unknown = encoding.encode(
-        encoding.with_index(_own_columns(model, encoding, table), table)
-    )
+    if is_table(X):
+        table, columns = X, _own_columns(model, encoding, X)
+    else:
+        table = _as_table(encoding, X)
+        columns = list(as_frame(table).iter_columns())
+    rows, unknown = encoding.encode(encoding.with_index(columns, table))
     return Rows(
         rows, encoding.inputs, named, unknown, _if_needed(table, encoding, unknown)
     )
@@ -161,8 +183,8 @@ def _is_encoded(encoding: Encoding, X: Any) -> bool:
 
 
 def _as_table(encoding: Encoding, X: Any) -> Any:
-    array = np.asarray(X, dtype=object)
-    if array.shape[1:] != (len(encoding.features),):
+    array = np.asarray(X, dtype=None if isinstance(X, np.ndarray) else object)
+    if array.shape[1:] != (len(encoding.features),) or not len(array):
         raise ValueError(
             f"X must be a table with the columns {encoding.features}; got shape {array.shape}."
         )

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -124,9 +125,15 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
         check_is_fitted(self)
         return self._contexts()
 
+    @classmethod
+    @cache  # scikit-learn reads the signature at every clone, which outlasts a small fit
+    def _get_param_names(cls) -> list[str]:
+        return super()._get_param_names()
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.regressor_tags.poor_score = self._poor_score
+        tags.input_tags.allow_nan = self._takes_tables
         return tags
 
     @contextmanager
@@ -146,7 +153,7 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
             self.input_names_ = list(data.inputs)
             self.input_range_ = column_range(data.X)
             sample = data.X[spread_rows(len(data.X), MEAN_ROWS)]
-            self.input_means_: Array | None = (sample / len(sample)).sum(axis=0)
+            self.input_means_: Array | None = np.einsum("kj->j", sample / len(sample))
             self.target_name_ = data.target
             self.target_range_ = column_range(data.y[:, None])[:, 0]
             yield data

@@ -1,5 +1,6 @@
 """From a `GranularRegressor`'s parameters to a clusterer for each of its contexts."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,9 @@ from granular_ref._support.parameters import (
 )
 from granular_ref._support.scaling import Scaling
 from granular_ref.adapters.clusterer import EstimatorRun, check_clusterer
-from granular_ref.clustering.methods import CFCM, CGK, Method
+from granular_ref.clustering.methods import CFCM, CGK
 from granular_ref.clustering.run import Run
-from granular_ref.clustering.seeding import INITS
+from granular_ref.clustering.seeding import INITS, uniform_draws
 from granular_ref.clustering.settings import Settings, cluster_count
 from granular_ref.granules.contexts import PEAKS
 from granular_ref.inputs.training import Training
@@ -29,25 +30,27 @@ Clusterer = Run | EstimatorRun
 
 def clusterers_for(
     model: Any, data: Training, scaling: Scaling, P: int
-) -> list[Clusterer]:
+) -> Iterator[Clusterer]:
     """One clusterer for each of P contexts, as the model's parameters ask."""
     check_option("init", model.init, INITS)
     check_number("shrinkage", model.shrinkage, 0, 1)
-    methods: dict[str, Method] = {"cfcm": CFCM(), "cgk": CGK(model.shrinkage)}
     counts = cluster_counts(model, data.y, P)
 
     if hasattr(model.clustering, "fit"):
         Settings.of(model, CFCM())  # checks what firing needs
         check_clusterer(model.clustering)
         template = seeded(model.clustering, fixed_seed(model.random_state))
-        return [EstimatorRun(template, scaling, c) for c in counts]
+        yield from (EstimatorRun(template, scaling, c) for c in counts)
+        return
 
-    check_option("clustering", model.clustering, methods, "a clusterer")
-    settings = Settings.of(model, methods[model.clustering])
+    check_option("clustering", model.clustering, ("cfcm", "cgk"), "a clusterer")
+    method = CFCM() if model.clustering == "cfcm" else CGK(model.shrinkage)
+    settings = Settings.of(model, method)
     sizes = [c or DEFAULT_CLUSTERS for c in counts]
     settings.check_size(data.X.shape, sizes)
-    draws = generator(model.random_state).random((P, max(sizes)))
-    return [Run(settings, scaling, model.init, own[:c]) for own, c in zip(draws, sizes)]
+    rng = generator(model.random_state)
+    draws = uniform_draws(rng, model.init, max(sizes), len(data.y))
+    yield from (Run(settings, scaling, model.init, draws[:c]) for c in sizes)
 
 
 def cluster_counts(model: Any, y: Array, P: int) -> list[Any]:

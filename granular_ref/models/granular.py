@@ -1,6 +1,7 @@
 """The granular model of both papers: GFM with CFCM, and CGK-GM with CGK."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -16,20 +17,18 @@ from granular_ref.clustering.merging import warn_of_first_merged
 from granular_ref.clustering.run import Clusters
 from granular_ref.granules.contexts import (
     ContextFunction,
-    labels,
     make_contexts,
     membership,
 )
 from granular_ref.granules.triangular import Triangular
 from granular_ref.inputs.intake import prediction_rows
-from granular_ref.inputs.training import Training
 from granular_ref.models import inference
 from granular_ref.models.base import GranularModel
 from granular_ref.models.clusterers import clusterers_for
 from granular_ref.models.rule_base import RuleBase
+from granular_ref.rules.context_rules import context_rules
 from granular_ref.rules.explanation import Account
-from granular_ref.rules.numbers import number
-from granular_ref.rules.rule import Level, Rule, Term
+from granular_ref.rules.rule import Level
 from granular_ref.rules.rule_list import Rules
 from granular_ref.rules.support import Support
 
@@ -123,32 +122,39 @@ class GranularRegressor(GranularModel):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows X, an array or a DataFrame, and the targets y."""
-        self._check_switches()
+        check_option("firing", self.firing, ("learned", "euclidean"))
+        check_option("scale", self.scale, (True, False))
+        check_option("bias", self.bias, (True, False))
         with self._fitting(X, y) as data:
             # 1. Scale the inputs.
-            scaling = self._scaling()
+            scale = Scaling.to_unit_cube if self.scale else Scaling.keeping_shape
+            scaling = scale(self.input_range_)
 
             # 2. Cover the output with contexts.
             contexts = make_contexts(data.y, self.n_contexts, self.contexts, self.ends)
 
             # 3. Cluster the rows of each context that has any.
+            degrees = (membership(data.y, context) for context in contexts)
+            runs = clusterers_for(self, data, scaling, len(contexts))
             clusters = {}
-            for t, run in enumerate(clusterers_for(self, data, scaling, len(contexts))):
-                f = membership(data.y, contexts[t])
-                if f.any():
+            for t, (f, run) in enumerate(zip(degrees, runs)):
+                if np.count_nonzero(f):
                     clusters[t] = run.cluster(data.X, f)
             self._review(clusters)
 
             # 4. Make a rule of each cluster.
-            rules = RuleBase.of(
+            self.rule_base_ = rules = RuleBase.of(
                 scaling, contexts, clusters, self.fuzzifier, self.firing
             )
 
             # 5. Shift the answers by their mean residual.
-            self.rule_base_ = rules
-            Y = self._answerer(X)(data.X)
-            self.rule_base_ = rules.with_bias(data.y - Y[:, 1]) if self.bias else rules
-            self._count_support(data, Y + self.rule_base_.bias)
+            strongest = np.empty(len(data.y), np.intp)
+            Y = self._answerer(X)(data.X, strongest)
+            bias = float((data.y - Y[:, 1]).mean()) if self.bias else 0.0
+            self.rule_base_ = replace(rules, bias=bias)
+            self.support_: Support | None = Support.of(
+                strongest, len(rules.owners), data.y, Y + bias
+            )
         return self
 
     def predict_granule(self, X: ArrayLike) -> Triangular:
@@ -167,13 +173,18 @@ class GranularRegressor(GranularModel):
             self._threads(),
         )
 
-    def _answerer(self, X: Any) -> Callable[[Array], Array]:
-        """What turns the checked rows of the user's X into granules."""
-        if has_own(self, "firing_strengths"):
-            return partial(self._answer_by_own_firing, X)
-        return inference.answerer(self.rule_base_, self.backend, self._threads())
+    def _answerer(self, X: Any) -> Callable[..., Array]:
+        """`inference.answer` for the checked rows of the user's X, or what stands in for it."""
+        rules = self.rule_base_
+        if X is not None and has_own(self, "firing_strengths"):
+            return partial(self._answer_by_custom_firing, X)
+        if rules.on_kernel(self.backend):
+            return partial(inference.fused_answer, rules, threads=self._threads())
+        return partial(inference.answer, rules)
 
-    def _answer_by_own_firing(self, X: Any, rows: Array) -> Array:
+    def _answer_by_custom_firing(
+        self, X: Any, rows: Array, strongest: Array | None = None
+    ) -> Array:
         rules = self.rule_base_
         z = np.asarray(self.firing_strengths(X), float)
         if z.shape != (len(rows), len(rules.owners)) or not (z >= 0).all():
@@ -181,18 +192,10 @@ class GranularRegressor(GranularModel):
                 f"The firing_strengths of {type(self).__name__} must have a row for each of "
                 "X and a column for each rule, and none may be negative or NaN."
             )
+        if strongest is not None:
+            strongest[:] = z.argmax(axis=1)
         Y = inference.granular_output(z, Triangular(*rules.consequents.T))
         return np.asarray(Y) + rules.bias
-
-    def _check_switches(self) -> None:
-        check_option("firing", self.firing, ("learned", "euclidean"))
-        check_option("scale", self.scale, (True, False))
-        check_option("bias", self.bias, (True, False))
-
-    def _scaling(self) -> Scaling:
-        if self.scale:
-            return Scaling.to_unit_cube(self.input_range_)
-        return Scaling.keeping_shape(self.input_range_)
 
     def _review(self, clusters: dict[int, Clusters]) -> None:
         """Check that rules can be made of these clusters, and record their steps."""
@@ -205,17 +208,11 @@ class GranularRegressor(GranularModel):
         warn_of_first_merged(clusters, self.fuzzifier)
         self.n_iter_ = max(own.n_iter for own in clusters.values())
 
-    def _count_support(self, data: Training, Y: Array) -> None:
-        rules = self.rule_base_
-
-        def leaders(X: Array) -> Array:
-            return rules.firing_strengths(X, self.backend).argmax(axis=1, keepdims=True)
-
-        led_by = map_chunks(leaders, data.X, 1, self._threads(), int)[:, 0]
-        self.support_: Support | None = Support.of(led_by, len(rules.owners), data.y, Y)
-
     def _infer(self, X: Array) -> Array:
-        return inference.answerer(self.rule_base_, self.backend, self._threads())(X)
+        return self._answerer(None)(X)
+
+    def _granules(self, X: Array) -> Array:
+        return self._infer(X)  # which works in chunks itself
 
     def _contexts(self) -> Array:
         return self.rule_base_.contexts
@@ -231,26 +228,7 @@ class GranularRegressor(GranularModel):
         )
 
     def _rules(self) -> Rules:
-        base = self.rule_base_
-        names = labels(len(self.rule_base_.contexts))
-        spans = np.ptp(self.input_range_, axis=0).tolist()
-        rules = [
-            Rule(
-                f"R{r}",
-                tuple(map(Term, self.input_names_, centre, spans)),
-                self.target_name_,
-                names[t],
-                Triangular(*base.contexts[t].tolist()),
-                float(np.ptp(self.target_range_)),
-                **(self.support_.of_rule(r - 1) if self.support_ else {}),
-            )
-            for r, (centre, t) in enumerate(
-                zip(self.cluster_centers_.tolist(), base.owners), 1
-            )
-        ]
-        shift = number(base.bias, rules[0].span)
-        note = f"A bias of {shift} is added to {self.target_name_}."
-        return Rules(tuple(rules), (note,) if base.bias else ())
+        return context_rules(self)
 
     @property
     def cluster_centers_(self) -> Array:

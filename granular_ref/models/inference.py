@@ -1,25 +1,24 @@
 """From rules to a granule: equations (7) to (12) of both papers."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 
-from granular_ref._support.arrays import Array, chunk_slices, finite_chunk, map_chunks
+from granular_ref._support.arrays import Array, chunk_slices, each_chunk, finite_chunk
 from granular_ref._support.equations import equation
 from granular_ref.clustering import backend
 from granular_ref.granules.triangular import Triangular
 from granular_ref.models.rule_base import RuleBase
 
 
-def answer(rules: RuleBase, X: Array) -> Array:
-    """The granule of each row, shape (n, 3)."""
+def answer(rules: RuleBase, X: Array, strongest: Array | None = None) -> Array:
+    """The granule of each row, shape (n, 3). `strongest` is filled with its strongest rule."""
     W = Triangular(*rules.contexts.T)
     Y = np.empty((len(X), 3), order="F")
     for rows in chunk_slices(len(X)):
         by_rule = rules.firing_strengths(finite_chunk(X, rows))  # (3), with f = 1
-        z = context_strengths(by_rule, rules.owners, len(W))  # (8)
+        z = context_strengths(by_rule, rules.owners, len(rules.contexts))  # (8)
         Y[rows] = granular_output(z, W)  # (7), which is (10) to (12)
+        if strongest is not None:
+            strongest[rows] = by_rule.argmax(axis=1)
     return add_bias(Y, rules)
 
 
@@ -55,19 +54,22 @@ def add_bias(Y: Array, rules: RuleBase) -> Array:
     return Y
 
 
-def fused_answer(rules: RuleBase, X: Array, threads: int) -> Array:
+def fused_answer(
+    rules: RuleBase, X: Array, strongest: Array | None = None, threads: int = 1
+) -> Array:
     """`answer` on the kernel, which never stores the strengths."""
+    Y = np.empty((len(X), 3), order="F")
 
-    def blend(chunk: Array) -> Array:
-        m = rules.fuzzifier
-        Y = backend.fire(chunk, rules.scaling, rules.premises, m, rules.consequents)
-        return add_bias(Y, rules)
+    def fill(rows: slice) -> None:
+        blended = backend.fire(
+            finite_chunk(X, rows),
+            rules.scaling,
+            rules.premises,
+            rules.fuzzifier,
+            rules.consequents,
+            strongest=None if strongest is None else strongest[rows],
+        )
+        Y[rows] = add_bias(blended, rules)
 
-    return map_chunks(blend, X, 3, threads)
-
-
-def answerer(rules: RuleBase, using: str, threads: int) -> Callable[[Array], Array]:
-    """`answer` for these rules, or its twin if the backend `using` is the kernel."""
-    if rules.on_kernel(using):
-        return partial(fused_answer, rules, threads=threads)
-    return partial(answer, rules)
+    each_chunk(fill, len(X), threads)
+    return Y

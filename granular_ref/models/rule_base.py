@@ -1,7 +1,7 @@
 """All that a granular model has learned."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -38,9 +38,11 @@ class RuleBase:
         firing: str,
     ) -> "RuleBase":
         """A rule for each cluster. `clusters` leaves out the contexts that hold no rows."""
-        found = [own.prototypes for own in clusters.values()]
-        owners = np.repeat(list(clusters), [len(own) for own in found])
-        supplied = [own.distances for own in clusters.values() if own.distances]
+        found = [context.prototypes for context in clusters.values()]
+        owners = np.array(
+            [t for t, at in zip(clusters, found) for _ in range(len(at.centres))]
+        )
+        supplied = [each.distances for each in clusters.values() if each.distances]
         return cls(
             scaling,
             Prototypes.join(found),
@@ -50,10 +52,6 @@ class RuleBase:
             firing,
             own_distances=tuple(supplied) if firing == "learned" else (),
         )
-
-    def with_bias(self, residuals: Array) -> "RuleBase":
-        """The same rules, shifted by the mean of their residuals."""
-        return replace(self, bias=self.bias + float(residuals.mean()))
 
     @cached_property
     def consequents(self) -> Array:
