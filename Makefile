@@ -4,11 +4,13 @@ VENV ?= .venv
 # DRAFT=1 gives the site quick, labelled drafts of the tables.
 DRAFT ?=
 RESULTS = results/.made$(DRAFT)
+STUDY = results/.studied$(DRAFT)
+RERUN = $(shell find granular_ref reproduce -name '*.py')
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet
 SOURCES = pyproject.toml setup.py granular_ref/_kernels.pyx $(wildcard granular_ref/_kernel/*.pxi)
 
-.PHONY: install reproduce energy test lint docs serve test-site clean
+.PHONY: install reproduce study energy test lint docs serve test-site clean
 
 install: $(VENV)/.built
 
@@ -31,6 +33,11 @@ reproduce: install
 	GRANULAR_REF_DRAFT=$(DRAFT) $(BIN)/python -m reproduce
 	touch $(RESULTS)
 
+study: install
+	rm -f results/.studied*
+	GRANULAR_REF_DRAFT=$(DRAFT) $(BIN)/python -m reproduce.study
+	touch $(STUDY)
+
 energy: install
 	$(BIN)/python -c "from granular_ref import datasets; datasets.load('energy', download=True)"
 
@@ -43,14 +50,17 @@ lint: $(VENV)/.extra-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-$(RESULTS): $(shell find granular_ref reproduce -name '*.py') | install
+$(RESULTS): $(RERUN) | install
 	$(MAKE) reproduce
+
+$(STUDY): $(RERUN) | install
+	$(MAKE) study
 
 node_modules/katex: package.json
 	npm install --no-package-lock --no-audit --no-fund
 	touch $@
 
-docs: $(VENV)/.extra-docs node_modules/katex $(RESULTS)
+docs: $(VENV)/.extra-docs node_modules/katex $(RESULTS) $(STUDY)
 	$(BIN)/python -m docsite
 	$(BIN)/python -m mkdocs build --strict
 	node docsite/render_maths.mjs site

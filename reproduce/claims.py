@@ -176,9 +176,9 @@ def table() -> list[Row]:
     return [row for _, own in by_data for row in judge(list(own))]
 
 
-def publish(rows: list[Row]) -> None:
-    output.publish("claims", __doc__.strip(), rows)
+def main() -> None:
+    output.publish("claims", __doc__.strip(), table())
 
 
 if __name__ == "__main__":
-    publish(table())
+    main()

@@ -6,6 +6,8 @@ from functools import cache
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from sklearn.frozen import FrozenEstimator
+
 from granular_ref import datasets, metrics
 from granular_ref.clustering.merging import MergedCentresWarning
 from granular_ref.selection import predict_granule, trials
@@ -18,7 +20,10 @@ PROTOCOLS = {"cgk": cgk_protocol, "mgfm": mgfm_protocol}
 
 
 class Run(NamedTuple):
-    """A fitted model, its PI on the training and the test rows, and its fitting time."""
+    """A fitted model, its PI on the training and the test rows, and its fitting time.
+
+    `runs` keeps only the models that a table or figure reads: the first seed's and the GA's.
+    """
 
     model: Any
     train: float
@@ -77,7 +82,20 @@ def score(model: Any, X_train: Any, X_test: Any, y_train: Any, y_test: Any) -> R
 def run(setting: Setting, seed: int, is_fitted: bool = False) -> Run:
     """One fit on the paper's split."""
     model = template(setting, seed, is_fitted)
-    return score(model, *split(setting.paper, setting.dataset))
+    if "A-CGK" in setting.model:
+        aggregated = model.estimator if "Optimal" in setting.model else model
+        aggregated.submodels = _submodels(setting.dataset, seed, is_fitted)
+    done = score(model, *split(setting.paper, setting.dataset))
+    is_drawn = seed == 0 or "Optimal" in setting.model
+    return done if is_drawn else done._replace(model=None)  # which is slow to send back
+
+
+@cache
+def _submodels(dataset: str, seed: int, is_fitted: bool) -> dict[str, Any]:
+    """The fitted sub-models, which are the same under every P and C."""
+    setting = Setting("cgk", dataset, "A-CGK-GM", 2.0, "uniform", 2, 2)
+    model = score(template(setting, seed, is_fitted), *split("cgk", dataset)).model
+    return {name: FrozenEstimator(each) for name, each in model.submodels_.items()}
 
 
 _done: dict[tuple[Setting, int, bool], Run] = {}

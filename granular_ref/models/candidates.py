@@ -27,8 +27,9 @@ from granular_ref.models.rule_base import RuleBase
 #: From targets and their granules to a number; larger is better.
 Fitness = Callable[[Array, Triangular], float]
 
-#: A foot has this many places on each side, so that near-equal candidates are equal.
-PLACES = 32
+#: A foot moves in steps, so that near-equal candidates are equal and are fitted once.
+MOST_STEPS = 32  # on each side
+FINEST_STEP = 1 / 256  # of its distance to the peak
 #: Multiplications that one candidate's clustering may take. The papers' need half.
 CANDIDATE_WORK = 2e8
 LEAST_STEPS = 3
@@ -43,8 +44,9 @@ def soft_performance_index(
     """PI with each foot a slope, so that nothing is gained by just passing one row."""
     blur = softness * np.abs(y - Y.mode).mean()
     if blur == 0:
-        return metrics.performance_index(y, Y, span)
-    covered = expit((y - Y.lower) / blur) - expit((y - Y.upper) / blur)
+        covered = (Y.lower <= y) & (y <= Y.upper)
+    else:
+        covered = expit((y - Y.lower) / blur) - expit((y - Y.upper) / blur)
     return float(covered.mean()) * metrics.specificity(Y, span)
 
 
@@ -90,6 +92,7 @@ class Candidates:
         self.sample = data.take(spread_rows(len(data.y), max_rows))
         self.fitness = fitness
         self.reach = reach
+        self.steps = min(MOST_STEPS, max(1, int(reach / FINEST_STEP)))
         self._scores: dict[bytes, float] = {}
         self._granules: Callable[[Array], Array | None] = self._by_own_fit
         if is_ours(template):
@@ -97,7 +100,7 @@ class Candidates:
 
     def contexts(self, genes: ArrayLike) -> Array:
         """The contexts that the genes stand for."""
-        return move_feet(self.start, self._places(genes) / PLACES * self.reach)
+        return move_feet(self.start, self._places(genes) / self.steps * self.reach)
 
     def __call__(self, genes: ArrayLike) -> float:
         key = self._places(genes).astype(np.int8).tobytes()
@@ -113,7 +116,7 @@ class Candidates:
             raise ValueError(
                 f"The optimizer must give {self.genes} genes; got {moves}."
             )
-        return np.rint(moves.clip(-1, 1) * PLACES)
+        return np.rint(moves.clip(-1, 1) * self.steps)
 
     def _by_own_fit(self, contexts: Array) -> Array:
         with warnings.catch_warnings(action="ignore", category=MergedCentresWarning):
