@@ -5,7 +5,6 @@ VENV ?= .venv
 DRAFT ?=
 RESULTS = results/.made$(DRAFT)
 STUDY = results/.studied$(DRAFT)
-RERUN = $(shell find granular_ref reproduce -name '*.py')
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet
 SOURCES = pyproject.toml setup.py granular_ref/_kernels.pyx $(wildcard granular_ref/_kernel/*.pxi)
@@ -33,7 +32,7 @@ reproduce: install
 	GRANULAR_REF_DRAFT=$(DRAFT) $(BIN)/python -m reproduce
 	touch $(RESULTS)
 
-study: install
+study: $(RESULTS)
 	rm -f results/.studied*
 	GRANULAR_REF_DRAFT=$(DRAFT) $(BIN)/python -m reproduce.study
 	touch $(STUDY)
@@ -50,10 +49,10 @@ lint: $(VENV)/.extra-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-$(RESULTS): $(RERUN) | install
+$(RESULTS): $(shell find granular_ref reproduce -name '*.py') | install
 	$(MAKE) reproduce
 
-$(STUDY): $(RERUN) | install
+$(STUDY): $(RESULTS)
 	$(MAKE) study
 
 node_modules/katex: package.json

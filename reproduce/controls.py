@@ -1,21 +1,25 @@
 """How little a match with mgfm's tables proves: two models that learn nothing."""
 
+from collections.abc import Iterator
+from itertools import product
+
 import numpy as np
 
 from granular_ref import metrics
 from granular_ref._support.arrays import Array
-from reproduce import output, published, runs, tables, verdicts
+from reproduce import output, published, runs
 from reproduce.output import Row
 from reproduce.published import Setting
 
 
-def on_noise(setting: Setting, seed: int) -> runs.Run:
-    """The flat model of the fitted reading, with random numbers for its inputs."""
+def on_noise(setting: Setting, seed: int) -> dict[str, float]:
+    """Each PI of the fitted reading's flat model, with random numbers for its inputs."""
     X_train, X_test, y_train, y_test = runs.split(setting.paper, setting.dataset)
     rng = np.random.default_rng(seed)
     noise = [rng.uniform(size=X.shape) for X in (X_train, X_test)]
     model = runs.template(setting._replace(model="GFM"), seed, is_fitted=True)
-    return runs.score(model, noise[0], noise[1], y_train, y_test)
+    run = runs.score(model, noise[0], noise[1], y_train, y_test)
+    return {"train": run.train, "test": run.test}
 
 
 def best_constant(y: Array) -> tuple[float, float]:
@@ -26,20 +30,27 @@ def best_constant(y: Array) -> tuple[float, float]:
     return ordered[first[pi.argmax()]], ordered[last[pi.argmax()]]
 
 
-def noise_row(table: int) -> Row:
-    rows = verdicts.counted(
-        "mgfm", table, tables.with_fitted(tables.compare("mgfm", table))
-    )
-    jobs = [(tables.setting_of(row), seed) for row in rows for seed in runs.SEEDS]
-    done = iter(runs.in_parallel(on_noise, jobs, "Noise"))
-    for row in rows:
-        row["noise"] = np.mean([getattr(next(done), row["split"]) for _ in runs.SEEDS])
-    return {
-        "table": f"mgfm {table}",
-        "our protocol": verdicts.mean_error(rows, "ours"),
-        "fitted reading": verdicts.mean_error(rows, "fitted"),
-        "noise inputs": verdicts.mean_error(rows, "noise"),
+def noise_rows() -> Iterator[Row]:
+    """For mgfm Tables 1 to 4, the mean errors of the summary beside that on noise."""
+    summary = {row["table"]: row for row in output.read("summary")}
+    tables = {
+        f"mgfm {n}": [cell for cell in published.cells("mgfm", n) if cell.setting.P > 2]
+        for n in (1, 2, 3, 4)
     }
+    settings = dict.fromkeys(c.setting for cells in tables.values() for c in cells)
+    jobs = list(product(settings, runs.SEEDS))
+    done = dict(zip(jobs, runs.in_parallel(on_noise, jobs, "Noise")))
+    for name, cells in tables.items():
+        errors = [
+            np.mean([done[setting, seed][part] for seed in runs.SEEDS]) - pi
+            for setting, part, pi in cells
+        ]
+        yield {
+            "table": name,
+            "our protocol": float(summary[name]["mean error"]),
+            "fitted reading": float(summary[name]["fitted reading"]),
+            "noise inputs": float(np.abs(errors).mean()),
+        }
 
 
 def constant_row(dataset: str) -> Row:
@@ -58,7 +69,7 @@ def main() -> None:
     output.publish(
         "control_noise",
         "Mean error in PI, beside that of a flat model whose inputs are random numbers.",
-        [noise_row(table) for table in (1, 2, 3, 4)],
+        list(noise_rows()),
     )
     output.publish(
         "control_constant",

@@ -48,3 +48,12 @@ def publish(
     page = f"{caption}\n\n{markdown(shown or rows)}"
     write_atomically(RESULTS / f"{name}.md", page)
     print(page, flush=True)
+
+
+def read(name: str) -> list[dict[str, str]]:
+    """The rows that `publish` wrote."""
+    path = RESULTS / f"{name}.csv"
+    if not path.exists():
+        raise SystemExit(f"{path} is missing. Run `python -m reproduce` first.")
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))

@@ -46,6 +46,8 @@ READINGS = {
         "one node": {"max_nodes": 1},
     },
 }
+#: A mean over mgfm's 40 cells hardly varies with the seed. One of cgk's is a single cell.
+SEEDS = {"cgk": runs.SEEDS, "mgfm": runs.SEEDS[:2]}
 
 
 def error(cell: Cell, reading: dict[str, Any]) -> float:
@@ -65,7 +67,7 @@ def error(cell: Cell, reading: dict[str, Any]) -> float:
         "halves": row < len(y) / 2,
     }[how]
     scores = []
-    for seed in runs.SEEDS:
+    for seed in SEEDS[setting.paper]:
         model = runs.template(setting, seed)
         for name, value in changes.items():
             setattr(model if hasattr(model, name) else model.estimator, name, value)

@@ -10,13 +10,18 @@ from sklearn.base import clone
 
 from granular_ref import (
     AggregatedGranularRegressor,
+    GranularRegressor,
     OptimizedGranularRegressor,
     Triangular,
     metrics,
 )
 from granular_ref.granules import contexts
 from granular_ref.inputs.training import Training
-from granular_ref.models.candidates import CachedSteps, soft_performance_index
+from granular_ref.models.candidates import (
+    CachedSteps,
+    Candidates,
+    soft_performance_index,
+)
 from granular_ref.submodels import LinearRegressor
 from tests.conftest import curve
 from tests.regressors import GRANULAR, small
@@ -154,6 +159,16 @@ def test_the_search_sees_max_rows_and_all_rows_have_the_last_word():
     ).fit(X, Y)
     assert sizes == {50, 120}
     assert_array_equal(model.contexts_, model.initial_contexts_)
+
+
+@pytest.mark.parametrize(("reach", "steps"), [(0.9, 32), (0.065, 16), (0.001, 1)])
+def test_a_foot_moves_in_steps(reach, steps):
+    X, y = curve()
+    model = GranularRegressor(2, 1).fit(X, y)
+    data = Training(X, model.input_names_, y=y)
+    placings = Candidates(model, model, data, np.mean, reach, len(y))
+    feet = {placings.contexts([gene, 0])[0, 2] for gene in np.linspace(-1, 1, 500)}
+    assert len(feet) == 2 * steps + 1
 
 
 def test_a_large_candidate_takes_fewer_steps():

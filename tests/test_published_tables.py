@@ -152,6 +152,16 @@ def test_a_table_of_the_ga_must_need_the_ga(control, verdict):
     assert (found["verdict"], found["values"]) == (verdict, 1)
 
 
+def test_moved_feet_must_beat_random_moves():
+    # The mean of five moves has a deviation of 0.26, and passes 0.1 a third of the time.
+    foot = {"state": "optimal", "foot": "p13", "published": 20, "no GA": 19.45}
+    foot |= {"ours": 19.55, "difference": -0.45}
+    assert verdicts.by_chance([foot]) == pytest.approx(0.35, abs=0.02)
+    assert (
+        verdicts.summary("cgk", 8, [foot])["verdict"] == "no nearer than random moves"
+    )
+
+
 def test_small_submodels_match_cgk_table_3():
     rows = verdicts.counted("cgk", 3, tables.with_fitted(tables.compare("cgk", 3)))
     assert verdicts.mean_error(rows, "fitted") <= 0.025
