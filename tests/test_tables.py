@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 
 from granular_ref.columns import cells
 from granular_ref.tables import Options, read_training
+from granular_ref.tables.text import decode
 
 rng = np.random.default_rng(0)
 CLEAN = pd.DataFrame(
@@ -465,3 +466,10 @@ def test_long_identifiers_with_a_gap_stay_apart(read, first):
     assert (
         read(CLEAN.assign(customer_id=ids).to_csv(index=False)).groups.nunique() == 10
     )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_the_encoding_of_a_long_file_is_found_from_its_last_lines(tmp_path, encoding):
+    text = "town,y\n" + "Oslo,1.2345678\n" * 80_000 + "São Paulo,2\nZürich,3\n"
+    (tmp_path / "long.csv").write_bytes(text.encode(encoding))
+    assert decode(tmp_path / "long.csv", None).text == text

@@ -29,7 +29,8 @@ def _places(values: Array, rows: Array) -> Array:
     """From 0 to 1 along sorted values, each of which has so many rows."""
     ranks = rows.cumsum() - rows / 2
     return np.mean(
-        [(own - own[0]) / (own[-1] - own[0]) for own in (values, ranks)], axis=0
+        [(places - places[0]) / (places[-1] - places[0]) for places in (values, ranks)],
+        axis=0,
     )
 
 
@@ -51,7 +52,7 @@ def locate(x: Array, points: Array, period: float = 0) -> tuple[Array, Array]:
         x = (x - points[0]) % period + points[0]
         points = np.append(points, points[0] + period)
     place = np.interp(x, points, np.arange(len(points)))
-    below = place.astype(int).clip(max=max(len(points) - 2, 0))
+    below = np.minimum(place.astype(int), max(len(points) - 2, 0))
     return below, place - below
 
 

@@ -24,11 +24,12 @@ _YEAR_NAME = re.compile("(?i)time|year")
 
 def label(value: Any) -> str:
     """A cell as text, with nothing for a gap."""
-    if value is None or str(value) in ("nan", "<NA>", "NaT"):
+    text = str(value)
+    if value is None or text in ("nan", "<NA>", "NaT"):
         return ""
     if isinstance(value, float):
         return f"{value:.0f}" if 1e15 <= abs(value) < 1e19 else f"{value:.15g}"
-    return " ".join(str(value).split())
+    return text if text.isalnum() else " ".join(text.split())
 
 
 def written(series: Any, missing: Collection[str] = ()) -> Written:

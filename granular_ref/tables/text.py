@@ -6,6 +6,7 @@ import io
 import re
 from datetime import timedelta
 from functools import partial
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,8 +20,11 @@ from granular_ref.tables.table import Options, Request
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 UTF_8 = ("ascii", "utf-8", "utf-8-sig")
 ENCODINGS = (*UTF_8, "utf-16", "cp1252", "cp1251", "gb18030", "cp932", "cp949")
-#: Numbers tell nothing of an encoding, and would drown a table's few words.
+#: Numbers say nothing of an encoding, and would drown a table's few words.
 FIGURES = b"0123456789.-\x1a"
+#: Past so many bytes, only the first lines that are not ASCII are examined.
+LONG_FILE = 2**20
+SAMPLE_LINES = 10_000
 TITLE_ROWS = 20
 ADVICE = "A workbook must be named .xlsx or .xls; for other text, see --encoding."
 
@@ -60,6 +64,9 @@ def decode(path: PathLike, encoding: str | None) -> Text:
 
 def _words(raw: bytes) -> bytes:
     """A file without its numbers. Letters that a number kept apart stay apart."""
+    if len(raw) > LONG_FILE:
+        lines = filterfalse(bytes.isascii, io.BytesIO(raw))
+        raw = b"".join(islice(lines, SAMPLE_LINES))
     return re.sub(rb"(?<=[\x80-\xff])[0-9.-]", b" ", raw).translate(None, FIGURES)
 
 

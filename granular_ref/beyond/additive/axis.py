@@ -51,13 +51,19 @@ class Axis:
             return values[0] + inputs * (values[1] - values[0])
         if column.levels:
             return inputs @ values
-        own = values[: len(self.points)]
+        at_points = values[: len(self.points)]
         if self.is_codes:
-            found = np.vstack([own, self.shares @ own])[self.place_of(inputs[:, 0])]
+            found = np.vstack([at_points, self.shares @ at_points])[
+                self.place_of(inputs[:, 0])
+            ]
+        elif values.shape[1] == 1 and column.kind != "season":  # a curve, in one step
+            found = np.interp(inputs[:, :1], self.points, at_points[:, 0])
         else:
             below, degree = locate(inputs[:, 0], self.points, self.period(encoding))
-            steps = np.diff(own, axis=0, append=own[:1])
-            found = own[below] + degree[:, None] * steps[below]
+            steps = np.concatenate([at_points[1:], at_points[:1]]) - at_points
+            found = steps.take(below, axis=0)
+            found *= degree[:, None]
+            found += at_points.take(below, axis=0)
         if column.has_gaps:
             found[inputs[:, 1] == 1] = values[-1]
         return found
