@@ -149,19 +149,27 @@ def one_split(name: str, X: Any, y: Any, seed: int) -> list[Row]:
 
 
 def overall(runs: pd.DataFrame) -> Iterator[Row]:
-    """Each model, and ours beside it on the very splits that it ran on."""
-    for model, own in runs.groupby("model", sort=False):
-        own = own.droplevel("model")
-        row = {"model": model, "splits": own.index.get_level_values("split").nunique()}
-        row |= {"PI": f"{own['PI'].mean():.3f}"}
+    """Each model's mean figures."""
+    measures = ("PI", "coverage", "width", "interval score", "RMSE", "seconds")
+    for model, results in runs.groupby("model", sort=False):
+        splits = results.index.get_level_values("split").nunique()
+        means = {key: f"{results[key].mean():.3f}" for key in measures}
+        yield {"model": model, "splits": splits, **means}
+
+
+def leads(runs: pd.DataFrame) -> Iterator[Row]:
+    """Our models beside each peer, on the very splits that it ran on."""
+    for model, results in runs.drop(list(OURS), level="model").groupby(
+        "model", sort=False
+    ):
+        results = results.droplevel("model")
+        row = {"peer": model}
         for name in OURS:
-            other = runs.xs(name, level="model").loc[own.index]
-            row[f"{name} leads by"] = f"{(other['PI'] - own['PI']).mean():+.3f}"
-            row[f"{name}'s time"] = (
-                f"{other['seconds'].sum() / own['seconds'].sum():.3g}"
-            )
-        measures = ("coverage", "width", "interval score", "RMSE", "seconds")
-        yield row | {key: f"{own[key].mean():.3f}" for key in measures}
+            other = runs.xs(name, level="model").loc[results.index]
+            times = other["seconds"].sum() / results["seconds"].sum()
+            row[f"{name}: lead in PI"] = f"{(other['PI'] - results['PI']).mean():+.3f}"
+            row[f"{name}: share of the time"] = f"{times:.3g}"
+        yield row
 
 
 def by_set(runs: pd.DataFrame, shapes: dict[str, tuple[int, ...]]) -> Iterator[Row]:
@@ -184,16 +192,18 @@ def by_set(runs: pd.DataFrame, shapes: dict[str, tuple[int, ...]]) -> Iterator[R
 
 def sizes(runs: pd.DataFrame) -> Iterator[Row]:
     for model in OURS:
-        own = runs.xs(model, level="model")
-        counted = own[["central", "in range"]].sum(min_count=1) / own["rules"].sum()
+        results = runs.xs(model, level="model")
+        counted = (
+            results[["central", "in range"]].sum(min_count=1) / results["rules"].sum()
+        )
         shares = ["" if np.isnan(share) else f"{share:.1%}" for share in counted]
         yield {
             "model": model,
-            "rules, mean": f"{own['rules'].mean():.1f}",
-            "numbers, median": f"{own['numbers'].median():.0f}",
-            "numbers, most": f"{own['numbers'].max():.0f}",
-            "lines, median": f"{own['lines'].median():.0f}",
-            "lines, most": f"{own['lines'].max():.0f}",
+            "rules, mean": f"{results['rules'].mean():.1f}",
+            "numbers, median": f"{results['numbers'].median():.0f}",
+            "numbers, most": f"{results['numbers'].max():.0f}",
+            "lines, median": f"{results['lines'].median():.0f}",
+            "lines, most": f"{results['lines'].max():.0f}",
             "rules in the middle 90% of their rows": shares[0],
             "in the target's range": shares[1],
         }
@@ -211,6 +221,7 @@ def main() -> None:
     rows = [row for split in in_parallel(one_split, jobs, "Splits") for row in split]
     runs = pd.DataFrame(rows).set_index(["data", "model", "split"])
     record("accuracy", list(overall(runs)))
+    record("accuracy_leads", list(leads(runs)))
     record(
         "accuracy_by_set",
         list(by_set(runs, {k: X.shape for k, (X, _) in sets.items()})),

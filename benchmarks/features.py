@@ -111,14 +111,16 @@ def command_line(X: Array, y: Array, folder: Path) -> Iterator[Row]:
         "rules": [*ours, "rules", model],
     }
     run = partial(subprocess.run, check=True, capture_output=True)
-    jobs = [partial(run, [sys.executable, *own]) for own in commands.values()]
+    jobs = [
+        partial(run, [sys.executable, *arguments]) for arguments in commands.values()
+    ]
     for kind, table in {"numbers": numbers, "with text and gaps": mixed}.items():
         table.to_csv(data, index=False, float_format="%.5f", na_rep="NA")
         times = dict(zip(commands, best_times(jobs, rounds=2)))
         yield {
             "file": f"{len(y):,} × {X.shape[1]}, {kind}",
             "predict / pandas": f"{times['predict'] / times['pandas']:.1f}x",
-            **{name: duration(own) for name, own in times.items()},
+            **{name: duration(taken) for name, taken in times.items()},
         }
 
 
@@ -133,15 +135,15 @@ def operations(folder: Path) -> None:
         keys = [key for key in found[shape]["refined"] if "memory" not in key]
         rows = [
             {"estimator": name}
-            | {key: duration(own[key]) if key in own else "" for key in keys}
-            for name, own in found[shape].items()
+            | {key: duration(timings[key]) if key in timings else "" for key in keys}
+            for name, timings in found[shape].items()
         ]
         record(f"operations_{shape[0]}x{shape[1]}", rows)
     small = found[SHAPES[1]]
     large = found[SHAPES[2]]
     growth = []
-    for name, own in large.items():
-        ratios = {key: own[key] / small[name][key] for key in own}
+    for name, timings in large.items():
+        ratios = {key: timings[key] / small[name][key] for key in timings}
         worst = max(ratios, key=ratios.__getitem__)
         size = 8 * np.prod(SHAPES[2])
         row = {
@@ -149,7 +151,7 @@ def operations(folder: Path) -> None:
             "most growth, 10⁵ to 10⁶ rows": f"{ratios[worst]:.1f}x ({worst})",
         }
         for task in ("fit", "predict"):
-            row[f"{task} memory / input"] = f"{own[f'{task} memory'] / size:.2f}"
+            row[f"{task} memory / input"] = f"{timings[f'{task} memory'] / size:.2f}"
         growth.append(row)
     record("growth", growth)
 

@@ -95,15 +95,15 @@ def table(runs: pd.DataFrame) -> Iterator[Row]:
     """Each cell has the additive and then the refined model's figure."""
     runs["gap"] = (runs["printed"] - runs["next period"]).abs()
     parts = [*runs.groupby("data", sort=False), ("mean", runs)]
-    for name, own in parts:
-        means = own.groupby("model").mean(numeric_only=True).loc[list(OURS)]
+    for name, results in parts:
+        means = results.groupby("model").mean(numeric_only=True).loc[list(OURS)]
         yield {"data": name} | {
             key: ", ".join(f"{v:.2f}" for v in means[key]) for key in means
         }
 
 
 def main() -> None:
-    jobs = [(*own, cut) for own in SETS for cut in CUTS]
+    jobs = [(*source, cut) for source in SETS for cut in CUTS]
     found = in_parallel(one_cut, jobs, "Series")
     record(
         "forecasts", list(table(pd.DataFrame(row for rows in found for row in rows)))

@@ -30,8 +30,10 @@ def snippets() -> Iterator[tuple[str, str]]:
     ]
     for name, kind in schema.KINDS.items():
         shared = schema.INPUTS | schema.REGRESSOR
-        own = {k: v for k, v in schema.ESTIMATORS[kind].items() if k not in shared}
-        parts.append(table(f"Kind `{name}`", own))
+        particular = {
+            k: v for k, v in schema.ESTIMATORS[kind].items() if k not in shared
+        }
+        parts.append(table(f"Kind `{name}`", particular))
     for kind, fields in schema.RECORDS.items():
         parts.append(table(f"Object: {schema.RECORD_NAMES[kind]}", fields))
     yield "schema.md", "".join(parts)

@@ -154,11 +154,13 @@ def judge(claims: list[Claim]) -> Iterator[Row]:
     """One row for each claim about one data set."""
     entrants = list(dict.fromkeys(e for c in claims for e in (c.first, c.second)))
     jobs = [(entrant, seed) for entrant in entrants for seed in runs.SEEDS]
-    own = dict(zip(jobs, runs.in_parallel(on_the_papers_split, jobs, "Claims")))
+    measured = dict(zip(jobs, runs.in_parallel(on_the_papers_split, jobs, "Claims")))
     compared = on_random_splits(entrants)
     for text, first, second, name, reading in claims:
         dataset = first.setting.dataset
-        a, b = (np.mean([own[e, s][name] for s in runs.SEEDS]) for e in (first, second))
+        a, b = (
+            np.mean([measured[e, s][name] for s in runs.SEEDS]) for e in (first, second)
+        )
         yield {
             "claim": text,
             "data": dataset,
@@ -173,7 +175,7 @@ def table() -> list[Row]:
     """Every claim, judged."""
     claims = [*mgfm_claims(), *cgk_claims()]
     by_data = groupby(claims, lambda claim: claim.first.setting[:2])
-    return [row for _, own in by_data for row in judge(list(own))]
+    return [row for _, group in by_data for row in judge(list(group))]
 
 
 def main() -> None:

@@ -15,12 +15,12 @@ NO_ENERGY = (
 def sized(row: Row, seconds: float) -> Row:
     """Add the counts of rules, which the paper gives for one node, and the times."""
     setting = tables.setting_of(row)
-    own = runs([setting])[setting]
+    seeded = runs([setting])[setting]
     return row | {
         "published rules": setting.P * setting.C,
-        "rules in all nodes": len(own[0].model.rules_),
+        "rules in all nodes": len(seeded[0].model.rules_),
         "published s": seconds,
-        "our s": min(run.seconds for run in own),
+        "our s": min(run.seconds for run in seeded),
     }
 
 

@@ -111,8 +111,8 @@ def compare(paper: str) -> list[Row]:
     for name in READINGS[paper]:
         row = {"reading": name}
         for heading, cells in groups.items():
-            own = np.array([next(errors) for _ in cells])
-            row[heading] = f"{np.abs(own).mean():.3f} ({own.mean():+.3f})"
+            gaps = np.array([next(errors) for _ in cells])
+            row[heading] = f"{np.abs(gaps).mean():.3f} ({gaps.mean():+.3f})"
         rows.append(row)
     return rows
 

@@ -109,6 +109,6 @@ def runs(
         s: [(s, seed, is_fitted and fitted.differs(s)) for seed in SEEDS]
         for s in settings
     }
-    jobs = [job for own in wanted.values() for job in own if job not in _done]
+    jobs = [job for by_seed in wanted.values() for job in by_seed if job not in _done]
     _done.update(zip(jobs, in_parallel(run, jobs, title)))
-    return {s: [_done[job] for job in own] for s, own in wanted.items()}
+    return {s: [_done[job] for job in by_seed] for s, by_seed in wanted.items()}

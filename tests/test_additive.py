@@ -174,7 +174,7 @@ def test_what_sets_a_few_subjects_apart_by_chance_makes_no_rule():
 def test_codes_get_a_value_each_and_say_so():
     X, y, effect = coded()
     model = fit(X, y)
-    assert "Read as codes, whose order tells little: code." in str(model.rules_)
+    assert "Read as codes (labels, and not amounts): code." in str(model.rules_)
     assert np.std(model.predict(X) - 2 * X["area"] - effect) < 8
     assert np.array_equal(fit(X.to_numpy(), y).predict(X.to_numpy()), model.predict(X))
 

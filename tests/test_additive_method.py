@@ -157,7 +157,7 @@ def test_what_a_term_adds_is_the_ratio_of_two_dense_densities():
     posterior = fitted(larger, y, groups=Intercepts(GROUPS, 2.0))
     adds = density(larger, posterior.noise) - density(smaller, posterior.noise)
     for excess, count in [(-0.01, 3), (0.01, 2)]:
-        kept = evidence.worth_keeping(
+        kept = evidence.kept_terms(
             posterior, lambda t, _, p=adds + excess: p if t is PAIR else -np.inf
         )
         assert len(kept) == count

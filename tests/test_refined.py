@@ -145,7 +145,7 @@ def test_r2_to_r4_worked_by_hand():
     )  # rules at 9 and 13, with odds of 3 to 1
     state = mixture.state(theta)
     assert_allclose(strengths(np.log([[3.0], [1.0]])), [[0.75], [0.25]])
-    assert_allclose([state.mode, state.discord], [[10], [0.75 * 1 + 0.25 * 9]])
+    assert_allclose([state.mode, state.disagreement], [[10], [0.75 * 1 + 0.25 * 9]])
     tuner = Tuner(mixture, plain(np.array([12.0])), np.array([[np.log(3)], [0]]))
     # An error of 2, the discord of 3, and penalties of 0.01 and 1 on the levels.
     assert tuner.cost(theta, state) == pytest.approx((4 + 0.015 * 3) / 0.2 + 1 + 10)
@@ -172,12 +172,12 @@ def test_r6_and_r7_on_a_mean():
     assert_allclose(tuner.left_out_errors(), y * 4 / 3, rtol=1e-3)
 
 
-def test_the_pull_of_the_discord_equals_finite_differences():
+def test_the_pull_of_the_disagreement_equals_finite_differences():
     rng = np.random.default_rng(0)
     inputs = np.vstack([np.ones(9), rng.normal(size=(2, 9))])
     mixture, theta = Mixture(inputs, inputs, 2), rng.normal(size=15)
     halves = [
-        [mixture.state(theta + s * h).discord.sum() / 2 for s in (1, -1)]
+        [mixture.state(theta + s * h).disagreement.sum() / 2 for s in (1, -1)]
         for h in 1e-6 * np.eye(15)
     ]
     expected = np.diff(halves)[:, 0] / 2e-6

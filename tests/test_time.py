@@ -41,7 +41,7 @@ def trend(n=400, start="2020", freq="D"):
 
 def visitors(n=1280):
     X = pd.DataFrame({"date": pd.date_range("2021", periods=n)})
-    season = 80 * np.sin(2 * np.pi * X["date"].dt.dayofyear / 365)
+    season = 80 * np.sin(2 * np.pi * X["date"].dt.day_of_year / 365)
     noise = np.random.default_rng(0).normal(0, 15, n)
     return X, 400 + season + 120 * (X["date"].dt.day_of_week > 4) + noise
 

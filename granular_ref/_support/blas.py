@@ -40,9 +40,9 @@ def _libraries(shared: bool) -> ThreadpoolController:
     """The BLAS libraries with one pool for the process, or those with one per thread."""
     blas = ThreadpoolController().select(user_api="blas")
     paths = [
-        own["filepath"]
-        for own in blas.info()
-        if (own.get("threading_layer") == "pthreads") == shared
+        library["filepath"]
+        for library in blas.info()
+        if (library.get("threading_layer") == "pthreads") == shared
     ]
     return blas.select(filepath=paths)
 

@@ -13,8 +13,10 @@ def dependence(X: Array, y: Array, bins: int = 8) -> Array:
     target = Scaling.standardising(y[:, None]).apply(y)
     edges = np.quantile(X, np.linspace(0, 1, bins + 1)[1:-1], axis=0)
     shares = []
-    for column, own in zip(X.T, edges.T):
-        cell = own.searchsorted(column, "left") + own.searchsorted(column, "right")
+    for column, bounds in zip(X.T, edges.T):
+        cell = bounds.searchsorted(column, "left") + bounds.searchsorted(
+            column, "right"
+        )
         shares.append(
             (np.bincount(cell, target) ** 2 / np.bincount(cell).clip(1)).sum()
         )

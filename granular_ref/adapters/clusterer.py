@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.scaling import Scaling
-from granular_ref.adapters.overrides import has_own
+from granular_ref.adapters.overrides import is_overridden
 from granular_ref.clustering.prototypes import Prototypes
 from granular_ref.clustering.run import Clusters
 from granular_ref.clustering.seeding import count_distinct
@@ -35,7 +35,9 @@ class EstimatorRun:
 
         V = self._centres(clusterer, X.shape[1])
         steps = int(np.max(getattr(clusterer, "n_iter_", 0)))
-        if not has_own(clusterer, "squared_distances"):  # so the kernel knows them
+        if not is_overridden(
+            clusterer, "squared_distances"
+        ):  # so the kernel knows them
             return Clusters(Prototypes(V, clusterer.prototypes_.roots), n_iter=steps)
         if not hasattr(clusterer, "squared_distances"):
             return Clusters(Prototypes(V), n_iter=steps)

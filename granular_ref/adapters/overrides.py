@@ -11,29 +11,31 @@ def overrides(kind: type, method: str) -> bool:
     return not (owners and owners[0].startswith("granular_ref."))
 
 
-def has_own(model: Any, method: str) -> bool:
+def is_overridden(model: Any, method: str) -> bool:
     """Whether a model's `fit`, say, is the user's code and not ours."""
     kind: type = type(model)
     return overrides(kind, method)
 
 
-def answers_itself(model: Any) -> bool:
+def has_custom_answer(model: Any) -> bool:
     """Whether the user's code has a part in a model's granules."""
-    fires = hasattr(model, "firing_strengths") and has_own(model, "firing_strengths")
-    return fires or has_own(model, "predict_granule")
+    fires = hasattr(model, "firing_strengths") and is_overridden(
+        model, "firing_strengths"
+    )
+    return fires or is_overridden(model, "predict_granule")
 
 
-def is_ours(model: Any) -> bool:
+def is_built_in(model: Any) -> bool:
     """Whether a model both learns and answers by granular_ref's own code."""
-    return not (has_own(model, "fit") or answers_itself(model))
+    return not (is_overridden(model, "fit") or has_custom_answer(model))
 
 
 def require_inherited_answer(model: Any, task: str) -> None:
     """Stop a task that reads the rules, if the model's answer may not come from them."""
-    if answers_itself(model):
+    if has_custom_answer(model):
         method = (
             "predict_granule"
-            if has_own(model, "predict_granule")
+            if is_overridden(model, "predict_granule")
             else "firing_strengths"
         )
         raise ValueError(

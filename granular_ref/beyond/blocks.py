@@ -40,7 +40,7 @@ def shared_part(values: Array, labels: Array) -> float:
 
 
 def effective_size(values: Array, labels: Array | None) -> float:
-    """How many independent rows these values are worth (Kish's design effect)."""
+    """The effective sample size of these values, by Kish's design effect."""
     if labels is None:
         return len(values)
     sizes = np.bincount(labels)

@@ -12,7 +12,7 @@ from granular_ref._support.parameters import (
     check_number,
     fixed_seed,
 )
-from granular_ref.adapters.overrides import is_ours
+from granular_ref.adapters.overrides import is_built_in
 from granular_ref.adapters.wrappers import granular_core, inner_model
 from granular_ref.beyond.base import IntervalModel
 from granular_ref.beyond.intervals import Request
@@ -62,7 +62,7 @@ class Wrapped:
 
     def modes(self, X: Array) -> Array:
         """A regressor that is given the user's table must cope with its unknown values."""
-        if is_ours(self.model):
+        if is_built_in(self.model):
             return self.model._plain_modes(X)
         if granular_core(self.model) is None and inner_model(self.model) is None:
             return granules_of(self.model, Rows(X, self.data.inputs, self.data.named))[
@@ -147,7 +147,7 @@ class CalibratedGranularRegressor(IntervalModel, Composite):
 
         def learn(sample: Training, sound: Training) -> Wrapped:
             model = fit_final(template, sample)
-            knows_codes = is_ours(model) and model._takes_tables
+            knows_codes = is_built_in(model) and model._takes_tables
             return Wrapped(
                 template, model, sample, (model if knows_codes else self)._columns()
             )
@@ -174,7 +174,7 @@ class CalibratedGranularRegressor(IntervalModel, Composite):
         return self._stretched(super()._infer(X))
 
     def _answer(self, rows: Rows) -> Array:
-        if rows.table is None or is_ours(self.estimator_):
+        if rows.table is None or is_built_in(self.estimator_):
             return super()._answer(rows)
         return self._widened(self._stretched(granules_of(self.estimator_, rows)), rows)
 

@@ -39,9 +39,9 @@ def threshold(
 ) -> float:
     """The `rank`-th smallest score.
 
-    Scores that go together in blocks are worth fewer `independent` ones, and the rank
+    Scores that go together in blocks count as fewer `independent` ones, and the rank
     rises to match. `misses` are further rows that no granule would have covered. If the
-    rank then runs past the last score, that is raised as a normal law would have it.
+    rank then runs past the last score, that is raised as under a normal distribution.
 
     Examples:
         >>> scores = np.arange(1.0, 100)
@@ -49,10 +49,10 @@ def threshold(
         (90, 94)
     """
     n = len(scores) + misses
-    worth = min(independent + misses, n)
-    k = max(ceil(level * (worth + 1) / worth * n - SLACK), 1)
+    effective = min(independent + misses, n)
+    k = max(ceil(level * (effective + 1) / effective * n - SLACK), 1)
     if k <= len(scores):
         return float(np.partition(scores, k - 1)[k - 1]) * (1 + ROUNDING)
-    reached = min(level, worth / (worth + 1))
+    reached = min(level, effective / (effective + 1))
     beyond = ndtri((1 + level) / 2) / ndtri((1 + reached) / 2)
     return float(scores.max() * beyond) * (1 + ROUNDING)

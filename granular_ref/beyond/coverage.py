@@ -119,11 +119,11 @@ def calibration(happened: Array, chances: Array) -> markup.Table:
     rows = [
         [
             part,
-            f"{own.sum():,}",
-            f"{chances[own].mean():.1%}",
-            f"{happened[own].mean():.1%}",
+            f"{members.sum():,}",
+            f"{chances[members].mean():.1%}",
+            f"{happened[members].mean():.1%}",
         ]
-        for part, own in _ranges(chances, TENTHS, "number")
+        for part, members in _ranges(chances, TENTHS, "number")
     ]
     return [["chance", "rows", "mean chance", "happened"], *rows]
 

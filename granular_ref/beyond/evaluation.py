@@ -125,8 +125,8 @@ def banded(
         covered = np.arange(1, len(errors) + 1)
         half = errors[(covered * (1 - 2 * errors / np.ptp(train.y))).argmax()]
     else:
-        worth = effective_size(errors, block_labels(train.take(rows)))
-        half = conformal.threshold(errors, coverage, worth)
+        effective = effective_size(errors, block_labels(train.take(rows)))
+        half = conformal.threshold(errors, coverage, effective)
     limits = target_limits(train, train.is_independent and coverage is None)
     return (modes(train, held) + np.array([-half, 0, half])).clip(*limits)
 
@@ -160,22 +160,26 @@ def held_out(
             found = [np.full((len(held), 3), known.y[0])] * len(names)
         else:
             found = [
-                _refitted(own, table, data, train, held) for own in templates.values()
+                _refitted(template, table, data, train, held)
+                for template in templates.values()
             ]
             new = data.take(held)
             if chances:
                 found += [
-                    own(known, new).repeat(3, axis=1) for own in (_logistic, _mean)
+                    baseline(known, new).repeat(3, axis=1)
+                    for baseline in (_logistic, _mean)
                 ]
             else:
                 found += [
-                    banded(own, known, new, coverage, seed) for own in (_linear, _mean)
+                    banded(baseline, known, new, coverage, seed)
+                    for baseline in (_linear, _mean)
                 ]
         scored.append(held)
         answers.append(found)
     rows = np.concatenate(scored)
     granules = {
-        name: Triangular(*np.vstack(own).T) for name, own in zip(names, zip(*answers))
+        name: Triangular(*np.vstack(by_fold).T)
+        for name, by_fold in zip(names, zip(*answers))
     }
     ends = np.array([data.y[trusted].min(), data.y[trusted].max()])
     span = float(np.ptp(ends))
@@ -188,11 +192,6 @@ def fit_encoded(template: Any, table: Any, y: Any, groups: Array | None) -> Any:
     """Fit a copy of any of the package's models to a table with text, dates and gaps."""
     model = clone(template)
     data = training_rows(model, table, y, groups, takes_tables=True)
-    if data.outcomes and not model._takes_tables:
-        raise ValueError(
-            "The target holds words, and the papers' models predict numbers. "
-            "The additive and refined models give the chance of an outcome."
-        )
     return model.fit(data, data.y)
 
 

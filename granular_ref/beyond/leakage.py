@@ -12,7 +12,7 @@ MOST_PARTS = 8
 TRUSTED = 0.98  # of the rows, so that a few slips do not hide a formula
 EXACT = 0.005  # the error that a formula leaves, in standard deviations of the target
 PART = 5.0  # an input is a part if it moves the target by so many such errors
-ECHO = 0.97  # the correlation of an input that nearly repeats the target
+LEAKING_CORRELATION = 0.97  # the correlation of an input that nearly repeats the target
 
 
 def formula(X: Array, y: Array) -> tuple[str, list[int]]:

@@ -58,11 +58,11 @@ def _standing_apart(gaps: Array) -> Array:
 def _neighbours(X: Array, rows: Array) -> Array:
     """The nearest other row to each of these. Standardising gives a rare flag weight."""
     scaling = Scaling.standardising(X)
-    own = scaling.apply(X[rows])
+    suspects = scaling.apply(X[rows])
     nearest, least = np.zeros(len(rows), int), np.full(len(rows), np.inf)
     first = 0
     for chunk in chunks(X):
-        D = cdist(own, scaling.apply(chunk), "sqeuclidean")
+        D = cdist(suspects, scaling.apply(chunk), "sqeuclidean")
         D[rows[:, None] == first + np.arange(len(chunk))] = np.inf
         nearest = np.where(D.min(axis=1) < least, first + D.argmin(axis=1), nearest)
         least = np.minimum(least, D.min(axis=1))

@@ -1,4 +1,4 @@
-"""(R8): lopsided spreads that vary with the input, learned from held-out errors.
+"""(R8): asymmetric spreads that vary with the input, learned from held-out errors.
 
 Arrays have one column for each data row.
 """
@@ -16,7 +16,7 @@ STEPS = 8
 #: First penalties: on the size and the skew overall, on each rule's, and on the growth.
 FIRST = np.array([0.5, 200, 20, 60, 500])
 USUAL_INPUTS = 8  # with more, each one's growth starts with a heavier penalty
-TRUST = 2.0  # how many parameters' worth a first penalty counts for
+PRIOR_WEIGHT = 2.0  # how many parameters' worth a first penalty counts for
 LEAST_ERROR = 1e-3  # of the mean one
 MOST_LEVERAGE = 0.5
 SHARPNESS = 7  # of the smoothed count of covered rows, per unit of log score
@@ -75,14 +75,14 @@ def _derivatives(
     d_left = np.vstack([one, one, a, a, t])
     d_right = np.vstack([one, -one, b, -b, t])
     low = errors < 0
-    own = np.where(low, d_left, d_right)
+    d_side = np.where(low, d_left, d_right)
     share = left / (left + right)
     surprise = (errors / np.where(low, left, right)) ** 2
-    gradients = own * ((TAILS + 1) * surprise / (TAILS + surprise))
+    gradients = d_side * ((TAILS + 1) * surprise / (TAILS + surprise))
     gradients -= share * d_left + (1 - share) * d_right
     sides = [(d_left, INFORMATION * share), (d_right, INFORMATION * (1 - share))]
     terms = [*sides, (d_left - d_right, share * (1 - share))]
-    return gradients, np.sum([(D * w) @ D.T for D, w in terms], axis=0), own
+    return gradients, np.sum([(D * w) @ D.T for D, w in terms], axis=0), d_side
 
 
 def fit_spreads(
@@ -107,19 +107,19 @@ def fit_spreads(
     p = np.zeros(len(roles))
     penalty = first[roles]
     for step in range(STEPS + 1):
-        gradients, information, own = _derivatives(_unpack(p, R), z, t, errors)
+        gradients, information, d_side = _derivatives(_unpack(p, R), z, t, errors)
         covariance = np.linalg.inv(held.weight * information + np.diag(penalty))
         if step == STEPS:
             break
         move = covariance @ (held.weight * gradients.sum(axis=1) - penalty * p)
         p += move / max(1, np.abs(move).max())
         determined = by_role(1 - penalty * covariance.diagonal())
-        learned = (determined + TRUST) / (by_role(p**2) + TRUST / first)
+        learned = (determined + PRIOR_WEIGHT) / (by_role(p**2) + PRIOR_WEIGHT / first)
         penalty = np.where(roles == 0, first[0], learned[roles])
 
     spreads = _unpack(p, R)
-    reach = covariance @ own
-    leverage = (INFORMATION * (reach * own).sum(axis=0)).clip(0, MOST_LEVERAGE)
+    reach = covariance @ d_side
+    leverage = (INFORMATION * (reach * d_side).sum(axis=0)).clip(0, MOST_LEVERAGE)
     optimism = np.exp((reach * gradients).sum(axis=0) / (1 - leverage))
     return spreads.evened(power).stretched(unit), optimism**power
 

@@ -61,8 +61,8 @@ def _fit(command: ArgumentParser) -> None:
         help='the column to predict: its name, its number from 1, or "last"',
     )
     add("--save", metavar="MODEL", help="keep the model, fitted on all rows, as JSON")
-    add("--report", metavar="PAGE", help="write one HTML page with figures")
-    add("--json", action="store_true", help="print the figures as JSON")
+    add("--report", metavar="PAGE", help="write one HTML page with plots")
+    add("--json", action="store_true", help="print the accuracy figures as JSON")
     add = command.add_argument_group("the model").add_argument
     add("--model", choices=MODELS, default=MODELS[0], help=f"default: {MODELS[0]}")
     add(
@@ -101,12 +101,12 @@ def _fit(command: ArgumentParser) -> None:
     add(
         "--group",
         metavar="NAME",
-        help="a column such as the patient, to fit for new ones; or none",
+        help='a column such as the patient, to get results for new patients; or "none"',
     )
     add(
         "--time",
         metavar="NAME",
-        help="a column of dates or numbers, to fit for later rows; or none",
+        help='a column of dates or numbers, to get results for later rows; or "none"',
     )
     _reading(command)
 
@@ -133,7 +133,12 @@ def parser() -> Parser:
     )
     top.add_argument("--version", action="version", version=__version__)
     add = top.add_subparsers(dest="command", required=True).add_parser
-    _fit(add("fit", help="fit a model, and print its held-out figures and its rules"))
+    _fit(
+        add(
+            "fit",
+            help="fit a model, and print its accuracy on unseen rows and its rules",
+        )
+    )
 
     _rows(add("predict", help="print lower, mode and upper for each row, as CSV"))
 

@@ -66,12 +66,12 @@ def _as_csv(
     """A line for each row: its granule, the start, and what each column adds."""
     names = [*CORNERS, "start", *(f"from {name}" for name in model._columns().names)]
     kept = common.kept_columns(arguments, inputs, names)
-    own = rows.take(chosen)
-    start, _, shares = model._breakdown(own.X)
+    selected = rows.take(chosen)
+    start, _, shares = model._breakdown(selected.X)
     places = np.flatnonzero(inputs.usable)[chosen]
     table = np.full((len(inputs.X), len(names)), np.nan)
     table[places] = np.column_stack(
-        [model._answer(own), np.full(len(chosen), start), shares]
+        [model._answer(selected), np.full(len(chosen), start), shares]
     )
     listed = places if arguments.line else slice(None)
     return to_csv(

@@ -37,7 +37,7 @@ class Findings:
                 f"The intervals are set to cover {100 * self.coverage:g}% of new rows."
             )
         elif not self.model._takes_tables:
-            aim = "The granules come from contexts, and have no stated coverage; see --coverage."
+            aim = "This model's intervals have no stated coverage. To set one, use --coverage."
         return [
             f"Predicting {self.file.y.name} from {', '.join(self.file.inputs)}.",
             f"{self.rows_used:,} of {self.file.rows_read:,} rows are used.",
@@ -49,15 +49,17 @@ class Findings:
         if self.held.ends is not None:
             scores = {name: self.held.figures(name) for name in self.held.granules}
             rows = [
-                [name, figures(own["log_loss"]), figures(own["brier_score"])]
-                for name, own in scores.items()
+                [name, figures(score["log_loss"]), figures(score["brier_score"])]
+                for name, score in scores.items()
             ]
             return [["model", "log loss", "Brier score"], *rows]
         rows = []
         for name in self.held.granules:
-            own = self.held.figures(name)
-            shares = [f"{own['performance_index']:.3f}", f"{own['coverage']:.1%}"]
-            rows.append([name, *shares, figures(own["width"]), figures(own["rmse"])])
+            score = self.held.figures(name)
+            shares = [f"{score['performance_index']:.3f}", f"{score['coverage']:.1%}"]
+            rows.append(
+                [name, *shares, figures(score["width"]), figures(score["rmse"])]
+            )
         return [["model", "PI", "coverage", "width", "RMSE"], *rows]
 
     def summary(self) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> None:
     file = read(arguments)
     if known := models.directions(arguments, file.inputs):
         templates["additive"].set_params(monotonic_cst=known)
-    if file.y.dtype != float and arguments.model not in models.OWN:
+    if file.y.dtype != float and arguments.model not in models.INTERVAL_MODELS:
         raise ValueError(
             f"The target {file.y.name!r} holds two words, and only the additive and refined "
             "models give chances."
@@ -51,11 +51,11 @@ def run(arguments: Namespace) -> None:
 
 def read(arguments: Namespace) -> TrainingData:
     """The file, under what the options say of its columns."""
-    data, own_target = common.source(arguments.data)
+    data, bundled_target = common.source(arguments.data)
     with stage(f"Reading {arguments.data}"):
         return read_training(
             data,
-            arguments.target or own_target,
+            arguments.target or bundled_target,
             common.options(arguments),
             arguments.drop,
             arguments.use,
@@ -76,11 +76,11 @@ def study(
         )
         trusted = np.ones(len(data.y), bool)
         trusted[mistyped(data.X, data.y)] = False
-        slips = remarks.mistyped(file, trusted)
+        typos = remarks.mistyped(file, trusted)
         if data.times is not None:
-            slips += remarks.stray_times(file, stray := strays(data.times))
+            typos += remarks.stray_times(file, stray := strays(data.times))
             trusted &= ~stray
-        leaks = remarks.given_away(data.take(np.flatnonzero(trusted)))
+        leaks = remarks.leakage_notes(data.take(np.flatnonzero(trusted)))
         split = remarks.split(file, data)
     # Our own models see through a mistyped target, and the papers' must be spared it.
     used = np.arange(len(data.y)) if template._takes_tables else np.flatnonzero(trusted)
@@ -100,7 +100,7 @@ def study(
     held = replace(held, rows=used[held.rows])
     notes = [
         *file.notes,
-        *slips,
+        *typos,
         *([] if chances else remarks.far_misses(file, held, name)),
         *leaks,
     ]

@@ -8,7 +8,10 @@ from granular_ref.cli.arguments import BEST_PI
 from granular_ref.columns.cells import name_key
 
 #: The models that size themselves, by their names on the command line.
-OWN = {"additive": "AdditiveGranularRegressor", "refined": "RefinedGranularRegressor"}
+INTERVAL_MODELS = {
+    "additive": "AdditiveGranularRegressor",
+    "refined": "RefinedGranularRegressor",
+}
 WRAPPERS = {
     "tree": "TreeGranularRegressor",
     "aggregated": "AggregatedGranularRegressor",
@@ -25,7 +28,7 @@ def coverage(arguments: Namespace) -> float | None:
     if arguments.coverage is None:
         return (
             library.AdditiveGranularRegressor().coverage
-            if arguments.model in OWN
+            if arguments.model in INTERVAL_MODELS
             else None
         )
     return None if arguments.coverage == BEST_PI else arguments.coverage
@@ -55,13 +58,13 @@ def build(name: str, arguments: Namespace) -> Any:
     level = coverage(arguments)
     seed = arguments.seed
     sizes = _given(n_contexts=arguments.contexts, n_clusters=arguments.clusters)
-    if name in OWN:
+    if name in INTERVAL_MODELS:
         if sizes:
             raise ValueError(
                 f"--contexts and --clusters need another --model than {name}."
             )
         options = _given(max_rules=arguments.max_rules) | {"coverage": level}
-        return getattr(library, OWN[name])(random_state=seed, **options)
+        return getattr(library, INTERVAL_MODELS[name])(random_state=seed, **options)
     if arguments.max_rules is not None:
         raise ValueError("--max-rules is for the additive and refined models.")
     clustering = "cfcm" if name in ("cfcm", "tree") else "cgk"
@@ -76,7 +79,7 @@ def build(name: str, arguments: Namespace) -> Any:
 def rivals(arguments: Namespace) -> dict[str, Any]:
     """The chosen model, and then those of ours that a report sets beside it."""
     found = {arguments.model: build(arguments.model, arguments)}
-    for name, kind in OWN.items() if arguments.report else ():
+    for name, kind in INTERVAL_MODELS.items() if arguments.report else ():
         default = getattr(library, kind)(
             coverage=coverage(arguments), random_state=arguments.seed
         )

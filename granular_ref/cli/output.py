@@ -33,7 +33,9 @@ def to_csv(names: Sequence[str], columns: Sequence[Array]) -> bytes:
         return polars.Series(list(map(_cell, column.tolist())), dtype=polars.String)
 
     header = polars.DataFrame([list(map(_cell, names))], orient="row")
-    body = polars.DataFrame({str(j): series(own) for j, own in enumerate(columns)})
+    body = polars.DataFrame(
+        {str(j): series(column) for j, column in enumerate(columns)}
+    )
     buffer = io.BytesIO()
     for part in (header, body):
         part.write_csv(buffer, include_header=False)

@@ -67,7 +67,7 @@ def stray_times(file: TrainingData, stray: Array) -> list[str]:
         return []
     return [
         f"{file.time!r} lies far from all its other values on {lines(file.lines, stray)}. "
-        "Neither the rules nor the figures follow those rows."
+        "Those rows were left out of the fit and of the accuracy figures."
     ]
 
 
@@ -79,8 +79,8 @@ def mistyped(file: TrainingData, trusted: Array) -> list[str]:
     others = file.y[trusted]
     return [
         f"{file.y.name!r} looks mistyped on {lines(file.lines, ~trusted)}: {values}, where the "
-        f"others run from {others.min():g} to {others.max():g}. Neither the rules nor the "
-        "figures follow it."
+        f"others run from {others.min():g} to {others.max():g}. The fit and the accuracy "
+        "figures leave it out."
     ]
 
 
@@ -98,7 +98,7 @@ def far_misses(file: TrainingData, held: HeldOut, name: str) -> list[str]:
     ]
 
 
-def given_away(data: Training) -> list[str]:
+def leakage_notes(data: Training) -> list[str]:
     """Notes on the inputs that are the target's parts, or the target under another name."""
     kind, parts = leakage.formula(data.X, data.y)
     advice = "If that is not known before the target is, use --drop."
@@ -111,9 +111,9 @@ def given_away(data: Training) -> list[str]:
     clock = data.encoding.clock_input if data.encoding else None
     r = correlations(data.X, data.y)
     return [
-        f"{name!r} nearly repeats the target (r = {own:.2f}). {advice}"
-        for j, (name, own) in enumerate(zip(data.inputs, r))
-        if (abs(own) > leakage.ECHO or j in parts) and j != clock
+        f"{name!r} nearly repeats the target (r = {correlation:.2f}). {advice}"
+        for j, (name, correlation) in enumerate(zip(data.inputs, r))
+        if (abs(correlation) > leakage.LEAKING_CORRELATION or j in parts) and j != clock
     ]
 
 
@@ -136,14 +136,14 @@ def verdict(held: HeldOut, name: str) -> list[str]:
     return []
 
 
-def uneven(found: CoverageByPart, overall: float, worth: float) -> list[str]:
+def uneven(found: CoverageByPart, overall: float, weight: float) -> list[str]:
     """A sentence on the parts whose coverage is far below the whole's, beyond chance.
 
-    Each row is `worth` so much of an independent one.
+    `weight` is the effective sample size for each row, which is 1 for independent rows.
     """
     poor = []
     for part in found.parts:
-        rows = round(part.rows * worth)
+        rows = round(part.rows * weight)
         chance = bdtr(round(part.coverage * rows), rows, overall) * len(found.parts)
         if part.coverage < overall - POOR_COVERAGE and chance < CHANCE:
             poor.append(part)

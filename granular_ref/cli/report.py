@@ -61,8 +61,8 @@ BAND_KEY = (
     "eight or nine times in ten."
 )
 EFFECTS_KEY = (
-    "An input's share is how far the answer moves without it, beside the others. An effect "
-    "tells what the model does, and not what would happen if you changed the input."
+    "An input's share is how far the answer moves without it, compared with the others. An effect "
+    "shows what the model does, and not what would happen if you changed the input."
 )
 RULES_KEY = (
     "An answer is a granule: a lower limit, a most likely value and an upper limit. A fuzzy "

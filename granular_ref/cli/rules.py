@@ -17,8 +17,10 @@ def _spread(name: str, cells: list[Any]) -> Iterator[tuple[str, Array]]:
     if not count:
         yield name, np.array(cells, object)
     for i in range(count):
-        own = [c[i] if isinstance(c, tuple) and i < len(c) else np.nan for c in cells]
-        yield f"{name} ({i + 1})", np.array(own, object)
+        entries = [
+            c[i] if isinstance(c, tuple) and i < len(c) else np.nan for c in cells
+        ]
+        yield f"{name} ({i + 1})", np.array(entries, object)
 
 
 def run(arguments: Namespace) -> None:
@@ -26,7 +28,7 @@ def run(arguments: Namespace) -> None:
     if arguments.format == "csv":
         frame = rules.to_frame().reset_index()
         columns = dict(
-            own for name in frame for own in _spread(name, frame[name].tolist())
+            column for name in frame for column in _spread(name, frame[name].tolist())
         )
         text = to_csv([*columns], [*columns.values()]).decode()
     else:

@@ -92,7 +92,7 @@ def marks(text: str) -> set[str]:
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark of most of the numbers that allow only one, if there are any."""
     marked = (marks(text) for text in texts if "," in text or "." in text)
-    votes = list(islice((own for own in marked if len(own) == 1), VOTES))
+    votes = list(islice((found for found in marked if len(found) == 1), VOTES))
     return max(".,", key=lambda mark: votes.count({mark})) if votes else None
 
 

@@ -111,8 +111,8 @@ class Column:
     def inputs(self) -> list[str]:
         """The names of its inputs."""
         if self.kind == "category":
-            own = self.levels[1:] if len(self.levels) == 2 else self.levels
-            return [f"{self.name}={level}" for level in own]
+            encoded = self.levels[1:] if len(self.levels) == 2 else self.levels
+            return [f"{self.name}={level}" for level in encoded]
         flag = [f"{self.name}={GAP}"] if self.has_gaps else []
         return [self.name + SUFFIXES.get(self.kind, ""), *flag]
 

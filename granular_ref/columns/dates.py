@@ -140,8 +140,8 @@ def from_numbers(numbers: Array) -> Array:
         np.rint(MONTHS * (numbers[years] - 1970)).astype(int).astype("M8[M]")
     )
     for per_second in (1, 1e3, 1e6, 1e9):
-        own = (numbers > 1e8 * per_second) & (numbers < 5e9 * per_second)
-        days[own] = numbers[own] / per_second / SECONDS_A_DAY
+        matches = (numbers > 1e8 * per_second) & (numbers < 5e9 * per_second)
+        days[matches] = numbers[matches] / per_second / SECONDS_A_DAY
     digits = (numbers > 19e6) & (numbers < 21e6) & (numbers % 1 == 0)
     year, month, day = (numbers[digits].astype(int) // [[10_000], [100], [1]]) % [
         [10_000],

@@ -76,7 +76,7 @@ class Encoding:
     def of_numbers(cls, X: Array, names: Sequence[str]) -> "Encoding":
         """Columns that are inputs as they stand."""
         usual = median(X)[:, None]
-        return cls([Column(name, "number", own) for name, own in zip(names, usual)])
+        return cls([Column(name, "number", value) for name, value in zip(names, usual)])
 
     def __post_init__(self) -> None:
         if not self.inputs:
@@ -124,9 +124,9 @@ class Encoding:
     @cached_property
     def numeric(self) -> Array:
         """Whether each input is a measure, and not the indicator of a level or a gap."""
-        own = [(c.kind != "category", len(c.usual)) for c in self.columns]
+        layouts = [(c.kind != "category", len(c.usual)) for c in self.columns]
         return np.array(
-            [first and i == 0 for first, count in own for i in range(count)]
+            [first and i == 0 for first, count in layouts for i in range(count)]
         )
 
     @property
@@ -223,8 +223,10 @@ def dated_index(table: Any) -> Any:
     """The dates or periods that a pandas DataFrame is indexed by, as a column; or None."""
     index = getattr(table, "index", None)
     for level in range(getattr(index, "nlevels", 0)):
-        own = table.index.get_level_values(level)
-        if own.inferred_type in ("datetime64", "datetime", "date", "period"):
-            series = own.to_series(index=range(len(own)), name=str(own.name or "date"))
+        labels = table.index.get_level_values(level)
+        if labels.inferred_type in ("datetime64", "datetime", "date", "period"):
+            series = labels.to_series(
+                index=range(len(labels)), name=str(labels.name or "date")
+            )
             return nw.from_native(series, series_only=True)
     return None

@@ -31,7 +31,7 @@ class Learner:
         if reading:
             named = (reading.get(role) for role in timing.Timing._fields)
             self.timing = timing.Timing(
-                *(own if own in series else None for own in named)
+                *(name if name in series else None for name in named)
             )
         else:
             self.timing = timing.find(self.kinds, self.values)

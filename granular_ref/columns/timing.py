@@ -86,8 +86,8 @@ def _moment(kinds: Mapping[str, str], time: str) -> list[str]:
 def _combinations(columns: list[Array]) -> int:
     codes = np.zeros(len(columns[0]), int)
     for column in columns:
-        own = np.unique(column, return_inverse=True)[1]
-        codes = np.unique(codes * len(own) + own, return_inverse=True)[1]
+        places = np.unique(column, return_inverse=True)[1]
+        codes = np.unique(codes * len(places) + places, return_inverse=True)[1]
     return int(codes.max()) + 1
 
 

@@ -95,6 +95,6 @@ class Written:
                 is_word = exact and not cells.marks(text)  # 1.0 is 1 all the same
                 by_key.setdefault(text if is_word else key, {})[text] = None
         spellings = sorted(map(list, by_key.values()))
-        places = {text: i for i, own in enumerate(spellings) for text in own}
+        places = {text: i for i, group in enumerate(spellings) for text in group}
         codes = np.array([places.get(text, -1) for text in self.texts])
         return codes[self.codes], spellings

@@ -102,9 +102,9 @@ def _later(data: Training, times: Array, seed: int) -> list[Fold]:
     if data.groups is not None:
         sides = _by_unit(data.groups, len(LATER_CUTS), seed)
         parts = [
-            (np.intersect1d(earlier, others), np.intersect1d(later, own))
+            (np.intersect1d(earlier, others), np.intersect1d(later, subjects))
             for earlier, later in parts
-            for others, own in sides
+            for others, subjects in sides
         ]
     return [(train, held) for train, held in parts if len(train) > 1 and len(held)]
 

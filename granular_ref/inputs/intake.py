@@ -121,7 +121,7 @@ def group_numbers(groups: Any, count: int) -> Array | None:
     if labels.dtype.kind in "iubU":
         return np.unique(labels, return_inverse=True)[1]
     places: dict[Any, int] = {}
-    keys = (values.label(own) or row for row, own in enumerate(labels.tolist()))
+    keys = (values.label(label) or row for row, label in enumerate(labels.tolist()))
     return np.array([places.setdefault(key, len(places)) for key in keys])
 
 
@@ -140,7 +140,7 @@ def prediction_rows(model: Any, X: Any) -> Rows:
     if not gaps and _is_encoded(encoding, X):
         return Rows(check_array(X, dtype=float, input_name="X"), encoding.inputs, named)
     if is_table(X):
-        table, columns = X, _own_columns(model, encoding, X)
+        table, columns = X, _model_columns(model, encoding, X)
     else:
         table = _as_table(encoding, X)
         columns = list(as_frame(table).iter_columns())
@@ -191,7 +191,7 @@ def _as_table(encoding: Encoding, X: Any) -> Any:
     return require("pandas", "cli").DataFrame(array, columns=encoding.features)
 
 
-def _own_columns(model: Any, encoding: Encoding, table: Any) -> list[Any]:
+def _model_columns(model: Any, encoding: Encoding, table: Any) -> list[Any]:
     """The model's columns in a table. They must be in the order of the fit."""
     frame = as_frame(table)
     if not len(frame):

@@ -115,8 +115,8 @@ class AggregatedGranularRegressor(Composite):
         """The parameters; with `deep`, also each sub-model and its own, by name."""
         params = super().get_params(deep)
         for name, model in self._tunable().items() if deep else ():
-            own = model.get_params() if hasattr(model, "get_params") else {}
-            params |= {name: model} | {f"{name}__{k}": v for k, v in own.items()}
+            nested = model.get_params() if hasattr(model, "get_params") else {}
+            params |= {name: model} | {f"{name}__{k}": v for k, v in nested.items()}
         return params
 
     def set_params(self, **params: Any) -> Self:

@@ -167,7 +167,7 @@ class GranularModel(RegressorMixin, BaseEstimator, ABC):
         )
 
     def _answer_name(self) -> str:
-        """What a mode tells."""
+        """What a mode predicts, in words."""
         return self.target_name_
 
     def _label(self, value: float) -> str:

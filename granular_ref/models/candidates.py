@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from granular_ref import metrics
 from granular_ref._support.arrays import Array, spread_rows
-from granular_ref.adapters.overrides import is_ours
+from granular_ref.adapters.overrides import is_built_in
 from granular_ref.clustering import cfcm
 from granular_ref.clustering.merging import MergedCentresWarning
 from granular_ref.clustering.run import Run
@@ -94,8 +94,8 @@ class Candidates:
         self.reach = reach
         self.steps = min(MOST_STEPS, max(1, int(reach / FINEST_STEP)))
         self._scores: dict[bytes, float] = {}
-        self._granules: Callable[[Array], Array | None] = self._by_own_fit
-        if is_ours(template):
+        self._granules: Callable[[Array], Array | None] = self._by_custom_fit
+        if is_built_in(template):
             self._granules = CachedSteps(unmoved, data, self.sample).granules
 
     def contexts(self, genes: ArrayLike) -> Array:
@@ -118,7 +118,7 @@ class Candidates:
             )
         return np.rint(moves.clip(-1, 1) * self.steps)
 
-    def _by_own_fit(self, contexts: Array) -> Array:
+    def _by_custom_fit(self, contexts: Array) -> Array:
         with warnings.catch_warnings(action="ignore", category=MergedCentresWarning):
             model = refit_with(contexts, self.template, self.sample)
         return granules_of(model, self.sample)
@@ -145,7 +145,7 @@ class CachedSteps:
     def granules(self, contexts: Array) -> Array | None:
         """The sample's granules under these contexts, or None if all of those are empty."""
         found = [self._distances(t, *row) for t, row in enumerate(contexts.tolist())]
-        held = [t for t, own in enumerate(found) if own is not None]
+        held = [t for t, distances in enumerate(found) if distances is not None]
         if not held:
             return None
         y = self.sample.y

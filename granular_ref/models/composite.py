@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from numpy.typing import ArrayLike
 
 from granular_ref._support.arrays import Array
-from granular_ref.adapters.overrides import answers_itself, require_inherited_answer
+from granular_ref.adapters.overrides import has_custom_answer, require_inherited_answer
 from granular_ref.inputs.training import Rows, Training
 from granular_ref.models.base import (
     GranularModel,
@@ -59,7 +59,7 @@ class Composite(GranularModel):
 
     def _threads(self) -> int:
         part = self._final_part
-        return 1 if answers_itself(part) else part._threads()
+        return 1 if has_custom_answer(part) else part._threads()
 
     def _rules(self) -> Rules:
         return rules_of(self._final_part)

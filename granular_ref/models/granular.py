@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from granular_ref._support.arrays import Array, map_chunks, thread_count
 from granular_ref._support.parameters import Seed, check_option
 from granular_ref._support.scaling import Scaling
-from granular_ref.adapters.overrides import has_own
+from granular_ref.adapters.overrides import is_overridden
 from granular_ref.clustering.merging import warn_of_first_merged
 from granular_ref.clustering.run import Clusters
 from granular_ref.granules.contexts import (
@@ -65,7 +65,8 @@ class GranularRegressor(GranularModel):
 
     Attributes:
         rule_base_ (RuleBase): The prototypes, contexts and bias.
-        support_ (Support): The training rows that each rule leads; see `rules_.summary()`.
+        support_ (Support): The training rows for which each rule fires most, as in
+            `rules_.summary()`.
         n_iter_ (int): The most updates that any context took.
 
     Examples:
@@ -176,7 +177,7 @@ class GranularRegressor(GranularModel):
     def _answerer(self, X: Any) -> Callable[..., Array]:
         """`inference.answer` for the checked rows of the user's X, or what stands in for it."""
         rules = self.rule_base_
-        if X is not None and has_own(self, "firing_strengths"):
+        if X is not None and is_overridden(self, "firing_strengths"):
             return partial(self._answer_by_custom_firing, X)
         if rules.on_kernel(self.backend):
             return partial(inference.fused_answer, rules, threads=self._threads())
@@ -206,7 +207,7 @@ class GranularRegressor(GranularModel):
                 f"{low:g} to {high:g}."
             )
         warn_of_first_merged(clusters, self.fuzzifier)
-        self.n_iter_ = max(own.n_iter for own in clusters.values())
+        self.n_iter_ = max(found.n_iter for found in clusters.values())
 
     def _infer(self, X: Array) -> Array:
         return self._answerer(None)(X)

@@ -14,7 +14,7 @@ from granular_ref._support.parameters import (
     check_number,
     fixed_seed,
 )
-from granular_ref.adapters.overrides import has_own
+from granular_ref.adapters.overrides import is_overridden
 from granular_ref.genetic import GeneticAlgorithm
 from granular_ref.inputs.training import Training
 from granular_ref.models.aggregated import AggregatedGranularRegressor
@@ -200,7 +200,7 @@ def _require_reachable_contexts(template: Any) -> None:
             "To calibrate, do so after optimising."
         )
     for method in ("fit", "predict_granule"):
-        if has_own(template, method):
+        if is_overridden(template, method):
             raise ValueError(
                 f"Cannot optimise a {name}: the search reaches past it to its top model, "
                 f"and so would not obey its own {method}. Give it an "

@@ -10,7 +10,11 @@ from sklearn.frozen import FrozenEstimator
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.extras import require
-from granular_ref.adapters.overrides import answers_itself, has_own, is_ours
+from granular_ref.adapters.overrides import (
+    has_custom_answer,
+    is_built_in,
+    is_overridden,
+)
 from granular_ref.adapters.wrappers import (
     fit_in_groups,
     granular_core,
@@ -58,10 +62,10 @@ def granular_template(
     if not answers or isinstance(template, type) or not hasattr(template, "fit"):
         kind = "a regressor" if or_plain else "a regressor with predict_granule"
         raise ValueError(f"estimator must be {kind}, or None; got {estimator!r}.")
-    inherits = isinstance(inner, GranularModel) and not has_own(
+    inherits = isinstance(inner, GranularModel) and not is_overridden(
         inner, "predict_granule"
     )
-    if inherits and has_own(inner, "predict"):
+    if inherits and is_overridden(inner, "predict"):
         raise ValueError(
             f"{type(inner).__name__} has a predict of its own, but a wrapper goes by its "
             "predict_granule. Write that instead; predict then follows it."
@@ -71,9 +75,9 @@ def granular_template(
 
 def fit_part(template: Any, data: Training, **changes: Any) -> Any:
     """Fit a copy of a template. The user's own code gets a table or an array."""
-    part = copy(template) if is_ours(template) else clone(template, safe=False)
+    part = copy(template) if is_built_in(template) else clone(template, safe=False)
     vars(part).update(changes)
-    if is_ours(part):
+    if is_built_in(part):
         return part.fit(data, data.y)  # `clone` and the checks are slow
     fit_in_groups(part, rows_for(part, data), data.y.copy(), data.groups)
     if isinstance(part, GranularModel):
@@ -99,8 +103,10 @@ def rows_for(part: Any, rows: Rows) -> Any:
 
 def granules_of(part: Any, rows: Rows) -> Array:
     """A fitted part's granules for checked rows, shape (n, 3)."""
-    own_columns = getattr(part, "_takes_tables", False) and has_own(part, "fit")
-    if not (answers_itself(part) or own_columns):
+    encodes_itself = getattr(part, "_takes_tables", False) and is_overridden(
+        part, "fit"
+    )
+    if not (has_custom_answer(part) or encodes_itself):
         return part._granules(rows.X)
     X = rows_for(part, rows)
     if granular_core(part) is None:  # a plain regressor's have no width
@@ -123,7 +129,7 @@ def rules_of(part: Any) -> Rules:
     name = type(part).__name__
     if not isinstance(rules, Rules):
         return Rules((), (f"{name} has no rules to show.",))
-    if answers_itself(part):
+    if has_custom_answer(part):
         note = f"{name} answers by its own methods, not by these rules alone."
         return replace(rules, notes=(*rules.notes, note))
     return rules

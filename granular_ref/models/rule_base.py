@@ -26,7 +26,7 @@ class RuleBase:
     fuzzifier: float
     firing: str  # "learned", or "euclidean" whatever the clusters' shapes
     bias: float = 0.0
-    own_distances: tuple[Distances, ...] = ()  # of a user's clusterers, by context
+    custom_distances: tuple[Distances, ...] = ()  # of a user's clusterers, by context
 
     @classmethod
     def of(
@@ -50,7 +50,7 @@ class RuleBase:
             contexts,
             float(fuzzifier),
             firing,
-            own_distances=tuple(supplied) if firing == "learned" else (),
+            custom_distances=tuple(supplied) if firing == "learned" else (),
         )
 
     @cached_property
@@ -73,13 +73,15 @@ class RuleBase:
     @property
     def distances(self) -> Distances:
         """The function from scaled rows to their squared distances from every rule."""
-        if self.own_distances:
-            return lambda X: np.hstack([own(X) for own in self.own_distances])
+        if self.custom_distances:
+            return lambda X: np.hstack(
+                [distances(X) for distances in self.custom_distances]
+            )
         return self.premises.distances
 
     def on_kernel(self, using: str) -> bool:
         """Whether the backend `using` fires these rules on the kernel."""
-        return not self.own_distances and backend.uses_kernel(using)
+        return not self.custom_distances and backend.uses_kernel(using)
 
     def firing_strengths(self, X: Array, using: str = "numpy") -> Array:
         """z, shape (n, R): the membership of mgfm (3) over all R prototypes at once."""

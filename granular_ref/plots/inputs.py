@@ -25,20 +25,22 @@ MARGIN = 0.08
 
 def effect(effects: Effects, name: str, ax: Axes | None = None) -> Axes:
     """One column's effect, from `model.effects(X)`. All share one scale of the target."""
-    found = {own.name: own for own in effects}
+    found = {each.name: each for each in effects}
     if name not in found:
         raise ValueError(f"{name!r} has no effect; those that have are {[*found]}.")
-    own = found[name]
+    traced = found[name]
     ax = axes(ax, PANEL)
     means = np.concatenate([other.means for other in effects])
     room = MARGIN * np.ptp(means)
     scale = means.min() - room, means.max() + room
     names = [short(text, LABEL_LENGTH) for text in (name, effects.target)]
-    if own.kind == "category":
-        rows = np.arange(len(own.points))
-        ax.plot(own.means, rows, "o", color=ACCENT)
+    if traced.kind == "category":
+        rows = np.arange(len(traced.points))
+        ax.plot(traced.means, rows, "o", color=ACCENT)
         ax.set_yticks(
-            rows, [short(level, TICK_LENGTH) for level in own.points], parse_math=False
+            rows,
+            [short(level, TICK_LENGTH) for level in traced.points],
+            parse_math=False,
         )
         ax.set(xlim=scale, ylim=(len(rows) - 0.5, -0.5))
         ax.grid(axis="y", alpha=0.3)
@@ -46,13 +48,13 @@ def effect(effects: Effects, name: str, ax: Axes | None = None) -> Axes:
         ax.set_title(names[0], size="medium", loc="left", parse_math=False)
         return label(ax, names[1], "")
 
-    numbers = np.array(own.numbers)
-    x = moments_of(numbers) if own.kind == "date" else numbers
-    ax.plot(x, own.means[: len(x)], color=ACCENT, marker="o" if len(x) < 8 else "")
-    if len(x) < len(own.points):
-        ax.axhline(own.means[-1], color=SECOND, linestyle=":", label="if missing")
+    numbers = np.array(traced.numbers)
+    x = moments_of(numbers) if traced.kind == "date" else numbers
+    ax.plot(x, traced.means[: len(x)], color=ACCENT, marker="o" if len(x) < 8 else "")
+    if len(x) < len(traced.points):
+        ax.axhline(traced.means[-1], color=SECOND, linestyle=":", label="if missing")
         ax.legend(frameon=False)
-    number_axis(ax.xaxis, own.kind)
+    number_axis(ax.xaxis, traced.kind)
     ax.set_ylim(scale)
     ax.set_title(names[0], size="medium", loc="left", parse_math=False)
     return label(ax, "", short(effects.target, 24))
@@ -61,7 +63,7 @@ def effect(effects: Effects, name: str, ax: Axes | None = None) -> Axes:
 def effects(model: Any, X: Any, most: int = 12) -> Any:
     """A panel for each of the `most` important columns over the rows X. Returns the axes."""
     found = model.effects(X)
-    names = [own.name for own in found[:most]]
+    names = [each.name for each in found[:most]]
     if not names:
         raise ValueError("No input has any effect on this model.")
     return np.array(

@@ -46,9 +46,9 @@ def rule(rule: Rule, ax: Axes | None = None) -> Axes:
     if len(lines) > len(COLOURS) or table.second.ordered > 3:
         return _heat_map(table, ax)
     draw = _curves if table.first.ordered > 1 else _levels
-    draw(table, {name: own[0] for name, own in lines.items()}, ax)
+    draw(table, {name: places[0] for name, places in lines.items()}, ax)
     if table.second.name:
-        handles = [own for own in ax.get_lines() if own.get_gid()]
+        handles = [drawn for drawn in ax.get_lines() if drawn.get_gid()]
         names = [short(name, TICK_LENGTH) for name in lines]
         title = short(table.second.name, TICK_LENGTH)
         legend = ax.legend(
@@ -66,10 +66,10 @@ def rule(rule: Rule, ax: Axes | None = None) -> Axes:
 
 def rules(model: Any) -> Array:
     """A panel for each rule of an additive model, the strongest first. Returns the axes."""
-    found = [own for own in model.rules_ if own.table]
+    found = [each for each in model.rules_ if each.table]
     if not found:
         raise ValueError("This model has no curves or tables to draw.")
-    return np.array([rule(own, ax) for own, ax in zip(found, panels(len(found)))])
+    return np.array([rule(each, ax) for each, ax in zip(found, panels(len(found)))])
 
 
 def _value_axis(axis: Any, table: RuleTable) -> None:
@@ -96,23 +96,23 @@ def _value_axis(axis: Any, table: RuleTable) -> None:
 def _curves(table: RuleTable, lines: dict[str, int], ax: Axes) -> None:
     side = table.first
     k = side.ordered
-    x, own = np.array(side.points[:k]), np.arange(k)
+    x, places = np.array(side.points[:k]), np.arange(k)
     if (
         side.kind == "season"
     ):  # it goes round, so each end of the year takes in the other
-        x, own = np.r_[x[-1] - YEAR, x, x[0] + YEAR], np.r_[k - 1, own, 0]
+        x, places = np.r_[x[-1] - YEAR, x, x[0] + YEAR], np.r_[k - 1, places, 0]
         ax.set_xlim(0, YEAR)
     x = moments_of(x) if side.kind == "date" else x
     for b, colour in zip(lines.values(), COLOURS):
         ax.fill_between(
             x,
-            table.lower[own, b],
-            table.upper[own, b],
+            table.lower[places, b],
+            table.upper[places, b],
             color=colour,
             alpha=0.18,
             linewidth=0,
         )
-        ax.plot(x, table.values[own, b], ".-", color=colour, gid=f"line {b}")
+        ax.plot(x, table.values[places, b], ".-", color=colour, gid=f"line {b}")
         if k < len(side.points):
             ax.axhline(table.values[-1, b], color=colour, linestyle=":", linewidth=1)
     number_axis(ax.xaxis, side.kind)
@@ -163,8 +163,8 @@ def _heat_map(table: RuleTable, ax: Axes) -> Axes:
     down, b = _shown(table.second, table.values.T)
     multiplies = table.operation == MULTIPLY
     values, lower, upper = (
-        (np.log(own) if multiplies else own)[np.ix_(a, b)].T
-        for own in (table.values, table.lower, table.upper)
+        (np.log(array) if multiplies else array)[np.ix_(a, b)].T
+        for array in (table.values, table.lower, table.upper)
     )
     top = np.abs(values).max()
     mesh = ax.pcolormesh(values, cmap="RdBu_r", vmin=-top, vmax=top)

@@ -60,7 +60,9 @@ def effects(modes: Modes, X: Array, encoding: Encoding, target: str) -> Effects:
     for column, span, size in zip(encoding.columns, encoding.spans, sizes):
         if size > 0:
             points, settings = _settings(column, X[:, span])
-            means = [modes(with_inputs(sample, span, own)).mean() for own in settings]
+            means = [
+                modes(with_inputs(sample, span, setting)).mean() for setting in settings
+            ]
             share = float(size / sizes.sum())
             kind = "category" if len(column.codes) else column.kind
             found.append(

@@ -83,7 +83,7 @@ def _lines(table: markup.Table, width: int) -> list[str]:
         pieces = [
             wrap(row[0], first, initial_indent=indent, subsequent_indent=2 * indent)
         ]
-        pieces += [wrap(cell, own - GUTTER) for cell, own in zip(row[1:], widths)]
+        pieces += [wrap(cell, width - GUTTER) for cell, width in zip(row[1:], widths)]
         for label, *cells in zip_longest(*pieces, fillvalue=""):
             lines.append(
                 (label.ljust(first) + "".join(map(str.rjust, cells, widths))).rstrip()

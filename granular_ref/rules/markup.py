@@ -162,7 +162,9 @@ def latex_grid(table: Table) -> str:
     """A table of numbers under labels that wrap, as a paragraph of its own."""
     share = 0.5 if len(table[0]) == 2 else 0.22
     longest = (max(map(len, column)) for column in list(zip(*table))[1:])
-    columns = "".join("r" if own <= 2 * SHORT_CELL else "p{10em}" for own in longest)
+    columns = "".join(
+        "r" if length <= 2 * SHORT_CELL else "p{10em}" for length in longest
+    )
     return r"\medskip\noindent" + latex_table(
         table, rf"p{{{share}\linewidth}}{columns}"
     )

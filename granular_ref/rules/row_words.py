@@ -42,7 +42,7 @@ def outside(rows: Rows, encoding: Encoding, bounds: Array) -> tuple[str, ...]:
             )
         elif column.kind != "category" and beyond[span.start]:
             ends = np.array([rows.X[0], *bounds])[:, span] * [1, 0][: len(column.usual)]
-            value, low, high = (_value(column, own) for own in ends)
+            value, low, high = (_value(column, end) for end in ends)
             found.append(f"{column.name} is {value}, and training saw {low} to {high}")
     return tuple(found)
 

@@ -40,15 +40,15 @@ class Rules(Sequence[Rule]):
         """The rules of several named models, each marked with its model's name."""
         rules = [
             replace(rule, part=f"{name}, {rule.part}" if rule.part else name)
-            for name, own in parts.items()
-            for rule in own
+            for name, part in parts.items()
+            for rule in part
         ]
-        notes = [note for own in parts.values() for note in own.notes]
-        opening = [line for own in parts.values() for line in own.opening]
+        notes = [note for part in parts.values() for note in part.notes]
+        opening = [line for part in parts.values() for line in part.opening]
         further = [
             record | {"rule": f"{name}, {record['rule']}"}
-            for name, own in parts.items()
-            for record in own.further
+            for name, part in parts.items()
+            for record in part.further
         ]
         return cls(tuple(rules), tuple(notes), tuple(opening), tuple(further))
 

@@ -50,11 +50,11 @@ class Side(NamedTuple):
         if self.ordered:
             return {label: [place] for place, label in enumerate(self.labels)}
         alike: dict[tuple, list[int]] = {}
-        for place, own in enumerate(values.tolist()):
-            alike.setdefault(tuple(own), []).append(place)
+        for place, line in enumerate(values.tolist()):
+            alike.setdefault(tuple(line), []).append(place)
         labels = self.labels
         ordered = sorted(alike, key=sum) if len(alike) < len(labels) else alike
-        return {", ".join(labels[i] for i in alike[own]): alike[own] for own in ordered}
+        return {", ".join(labels[i] for i in alike[key]): alike[key] for key in ordered}
 
 
 NO_SIDE = Side("", "category", [""])
@@ -89,7 +89,7 @@ class RuleTable:
 
     def transposed(self) -> "RuleTable":
         """With its inputs swapped."""
-        arrays = (own.T for own in (self.values, self.lower, self.upper, self.rows))
+        arrays = (array.T for array in (self.values, self.lower, self.upper, self.rows))
         return RuleTable(self.second, self.first, self.operation, *arrays)
 
     def grid(self) -> Grid:

@@ -75,10 +75,10 @@ def compare(
     rng = generator(fixed_seed(random_state))
     seeds = [draw_seed(rng) for _ in range(splits)]
     parts = {
-        name: _splits(name, own, test_size, seeds)
+        name: _splits(name, data_set, test_size, seeds)
         if cv is None
-        else _folds(own, cv, seeds[0])
-        for name, own in sets.items()
+        else _folds(data_set, cv, seeds[0])
+        for name, data_set in sets.items()
     }
     seeds += [draw_seed(rng) for _ in range(max(map(len, parts.values())) - splits)]
     jobs = [
@@ -115,8 +115,8 @@ def _data_sets(models: Any, data: Any, groups: Any) -> dict[Any, DataSet]:
     for name, given in data.items():
         if not (isinstance(given, tuple | list) and len(given) in (2, 3)):
             raise ValueError(f"The data set {name!r} must be (X, y) or (X, y, groups).")
-        X, y, *own = given
-        sets[name] = DataSet.of(X, y, groups.get(name, *own))
+        X, y, *given_groups = given
+        sets[name] = DataSet.of(X, y, groups.get(name, *given_groups))
     return sets
 
 

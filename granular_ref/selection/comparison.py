@@ -101,9 +101,9 @@ class Comparison(Exportable):
     ) -> Difference:
         """One model's measure less another's, by default the first model's."""
         models = self.scores[data]
-        own = models[model][measure]
+        first = models[model][measure]
         other = models[next(iter(models)) if against is None else against][measure]
-        gaps = np.where(np.isclose(own, other, ROUNDING, 0), 0, own - other)
+        gaps = np.where(np.isclose(first, other, ROUNDING, 0), 0, first - other)
         found = corrected_interval(gaps, self.test_over_train[data], self.level)
         return found._replace(better=self.better.get(measure))
 
@@ -134,7 +134,10 @@ class Comparison(Exportable):
         """
         ranking = self._ranking(measure)
         rows = [
-            [str(data), *(_with_deviation(own[measure]) for own in models.values())]
+            [
+                str(data),
+                *(_with_deviation(measures[measure]) for measures in models.values()),
+            ]
             for data, models in self.scores.items()
         ]
         if len(rows) > 1:
@@ -156,7 +159,7 @@ class Comparison(Exportable):
             )
         means = np.array(
             [
-                [own[measure].mean() for own in models.values()]
+                [measures[measure].mean() for measures in models.values()]
                 for models in self.scores.values()
             ]
         )

@@ -53,11 +53,11 @@ class Ranking:
         return [
             {"model": model, "rank": rank, "p": p}
             | {
-                "wins": (own > 0).sum(),
-                "ties": (own == 0).sum(),
-                "losses": (own < 0).sum(),
+                "wins": (gaps > 0).sum(),
+                "ties": (gaps == 0).sum(),
+                "losses": (gaps < 0).sum(),
             }
-            for model, rank, p, own in zip(
+            for model, rank, p, gaps in zip(
                 self.models, self.mean_ranks, corrected, signs
             )
         ]

@@ -8,7 +8,7 @@ from sklearn.compose import TransformedTargetRegressor
 
 from granular_ref import metrics
 from granular_ref._support.arrays import Array
-from granular_ref.adapters.overrides import has_own
+from granular_ref.adapters.overrides import is_overridden
 from granular_ref.adapters.wrappers import inner_model, predict_granule
 
 
@@ -17,7 +17,7 @@ def _training_range(estimator: Any) -> Array:
 
     A subclass's own `fit` may have given ours other targets, such as residuals.
     """
-    if hasattr(estimator, "target_range_") and not has_own(estimator, "fit"):
+    if hasattr(estimator, "target_range_") and not is_overridden(estimator, "fit"):
         return estimator.target_range_
     if (inner := inner_model(estimator)) is None:
         return np.empty(0)

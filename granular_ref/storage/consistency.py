@@ -62,9 +62,11 @@ def cgk(model: Any, where: str) -> None:
     require(model.prototypes_.roots is not None, where, "lacks its norm_roots")
 
 
-def column(own: Any, where: str) -> None:
+def column(stored: Any, where: str) -> None:
     """A column has a usual value for each of its inputs."""
-    require(len(own.usual) == len(own.inputs), where, "has the wrong shape of usual")
+    require(
+        len(stored.usual) == len(stored.inputs), where, "has the wrong shape of usual"
+    )
 
 
 def regressor(model: Any, where: str) -> None:

@@ -89,7 +89,7 @@ class Record:
         return RECORD_NAMES[self.kind]
 
     def write(self, value: Any, where: str) -> Any:
-        if getattr(value, "own_distances", ()):
+        if getattr(value, "custom_distances", ()):
             raise ValueError(
                 f"Cannot save {where}: its rules fire by the distances of your own "
                 "clusterer, and a model file holds no code. Pickle it instead."
@@ -230,7 +230,7 @@ RECORDS: dict[type, dict[str, Field]] = {
         "curves": Field("curves", ListOf(Record(Curve)), "Added to every f"),
         "link": LINK,
         "shift": Field(
-            "shift", Numbers(least=0), "Under `log`, each f tells log(y + this)"
+            "shift", Numbers(least=0), "Under `log`, each f predicts log(y + this)"
         ),
         "limits": Field("limits", Limits(), "Every corner is held between these"),
         "centres": Field("centres", Numbers("R", "d"), "v in (R2)"),

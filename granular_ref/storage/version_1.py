@@ -125,16 +125,18 @@ def _encoding(
         levels or missing or any(name.endswith(tuple(SUFFIXES)) for name in inputs)
     ):
         return None
-    owners = {f"{name}={level}": name for name, own in levels.items() for level in own}
+    owners = {
+        f"{name}={level}": name for name, known in levels.items() for level in known
+    }
     columns = {}
     for name, low, high in zip(inputs, *new["input_range"]):
         if name in owners:
-            own = levels[owners[name]]
-            usual = [1 / len(own)] * (1 if len(own) == 2 else len(own))
+            known = levels[owners[name]]
+            usual = [1 / len(known)] * (1 if len(known) == 2 else len(known))
             column = {
                 "name": owners[name],
                 "kind": "category",
-                "levels": own,
+                "levels": known,
                 "usual": usual,
             }
         else:

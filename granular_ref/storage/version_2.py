@@ -16,7 +16,8 @@ def migrate(old: Any) -> Any:
     if not isinstance(old, dict):
         return old
     new = {
-        key: own if key == "parameters" else migrate(own) for key, own in old.items()
+        key: value if key == "parameters" else migrate(value)
+        for key, value in old.items()
     }
     if "inputs_named" not in new:
         return new
@@ -51,7 +52,9 @@ def migrate(old: Any) -> Any:
         count = (
             len(rules["tables"]) + 1
         )  # the limits had an entry only if they could act
-        new["support"] = {key: [*own, 0][:count] for key, own in new["support"].items()}
+        new["support"] = {
+            key: [*counts, 0][:count] for key, counts in new["support"].items()
+        }
     return new
 
 

@@ -109,8 +109,8 @@ def _separator_of(head: str, request: Request) -> str:
         last = (cell.strip() for row in rows[-FEW:] for cell in row[:FEW])
         sample = list(filter(None, last))
         sure = [0.5 if " " in cell else 1 for cell in sample if cells.marks(cell)]
-        worth = evenness * (WITHOUT_NUMBERS + sum(sure) / max(len(sample), 1))
-        return worth * FOR_SPACES if separator == " " else worth
+        score = evenness * (WITHOUT_NUMBERS + sum(sure) / max(len(sample), 1))
+        return score * FOR_SPACES if separator == " " else score
 
     alone = {cells.name_key(line.strip('" ')) for line in head.split("\n")[:FEW]}
     if request.every_row and len(request.keys) == 1 and request.keys & alone:
@@ -166,8 +166,10 @@ def _guess(grid: Grid, numeric: list[int], request: Request) -> tuple[int, int]:
 
     def tally(row: Sequence[str]) -> tuple[int, int]:
         """The numbers and the words that a row has in the numeric columns."""
-        own = [row[j] for j in numeric if j < len(row)]
-        return sum(bool(cells.marks(cell)) for cell in own), sum(map(_is_word, own))
+        entries = [row[j] for j in numeric if j < len(row)]
+        return sum(bool(cells.marks(cell)) for cell in entries), sum(
+            map(_is_word, entries)
+        )
 
     above: list[int] = []
     for i, row in enumerate(grid):

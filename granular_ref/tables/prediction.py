@@ -46,7 +46,7 @@ def read_inputs(
     marks = [*table.options.missing, *encoding.missing]
     table.options = replace(table.options, missing=marks)
     found = {name: table.find(name) for name in names}
-    if absent := [name for name, own in found.items() if own is None]:
+    if absent := [name for name, match in found.items() if match is None]:
         listed = ", ".join(map(repr, absent[:10]))
         raise ValueError(
             f"The file lacks {listed}, which the model needs. {table.suggest(absent[0])}"
@@ -54,7 +54,7 @@ def read_inputs(
     values = {}
     unusable = np.zeros(len(table.frame), bool)
     all_unknown = ~unusable
-    doubts = []
+    unknowns = []
     for known in encoding.given:
         column = Column(table, found[known.name])
         read = _categories if known.kind == "category" else _numbers
@@ -62,12 +62,12 @@ def read_inputs(
         column.note_unread(NO_ANSWER, stray)
         unusable |= stray
         all_unknown &= unknown | stray
-        doubts.append((unknown, why))
+        unknowns.append((unknown, why))
 
     if model.encoding_ is None:  # one of the papers' models, which takes numbers alone
-        all_unknown = np.any([unknown for unknown, _ in doubts], axis=0)
+        all_unknown = np.any([unknown for unknown, _ in unknowns], axis=0)
     unusable |= all_unknown
-    for unknown, why in doubts:
+    for unknown, why in unknowns:
         table.remark(NO_ANSWER, unknown & all_unknown, f": {why}")
         table.remark(WIDER, unknown & ~unusable, f": {why}")
     return Inputs(pd.DataFrame(values, copy=False), ~unusable, table)

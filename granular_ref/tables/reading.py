@@ -102,7 +102,9 @@ def _parse(
     except pd.errors.DtypeWarning:  # a column turned from numbers to text, far down
         frame = read(io.BytesIO(text.encode()), low_memory=False)
     long = [
-        j for j, own in frame.select_dtypes(float).items() if _has_long_integers(own)
+        j
+        for j, column in frame.select_dtypes(float).items()
+        if _has_long_integers(column)
     ]
     if long:  # identifiers with a gap among them, which floats would run together
         frame[long] = read(
@@ -130,9 +132,11 @@ def _line_numbers(text: str, layout: Layout, count: int) -> Sequence[int]:
     starts = [first]
     for _ in islice(reader, count):
         starts.append(first + reader.line_num)
-        own = list(filter(None, lines[starts[-2] - 1 : starts[-1] - 1]))
-        are_rows = all(line.count(layout.separator) >= layout.width - 1 for line in own)
-        if len(own) > 1 and are_rows and layout.separator != " ":
+        spanned = list(filter(None, lines[starts[-2] - 1 : starts[-1] - 1]))
+        are_rows = all(
+            line.count(layout.separator) >= layout.width - 1 for line in spanned
+        )
+        if len(spanned) > 1 and are_rows and layout.separator != " ":
             raise ValueError(
                 f"A quote opens on line {starts[-2]} and swallows the rows below."
             )

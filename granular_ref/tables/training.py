@@ -117,7 +117,7 @@ def _take_outcomes(table: Table, column: Column) -> pd.Series:
     """A target of two words, such as No and Yes."""
     codes, spellings = column.written.categories(exact=False)
     if len(spellings) != 2:
-        words = ", ".join(repr(own[0]) for own in spellings[:SHOWN_WORDS])
+        words = ", ".join(repr(group[0]) for group in spellings[:SHOWN_WORDS])
         raise ValueError(
             f"The target {column.name!r} must hold numbers, or two words such as No and "
             f"Yes. It has {len(spellings):,}: {words}{', ...' * (len(spellings) > SHOWN_WORDS)}."
@@ -183,13 +183,15 @@ class _Chooser:
             )
         X = pd.DataFrame(found, copy=False)
         self.time, self.unit = (
-            own if own in found else None for own in (self.time, self.unit)
+            name if name in found else None for name in (self.time, self.unit)
         )
         X.attrs[READING] = {
             "time": self.time,
             "unit": self.unit,
             "missing": list(self.table.options.missing),
-            "styles": {name: tuple(own.style) for name, own in self.parsed.items()},
+            "styles": {
+                name: tuple(parsed.style) for name, parsed in self.parsed.items()
+            },
         }
         return X
 
@@ -243,7 +245,9 @@ class _Chooser:
         codes, spellings = roles.categories_of(
             column.written, name in self.exact, asked
         )
-        if merges := [" = ".join(map(repr, own)) for own in spellings if len(own) > 1]:
+        if merges := [
+            " = ".join(map(repr, group)) for group in spellings if len(group) > 1
+        ]:
             advice = "--categorical keeps spellings apart"
             self.table.notes.append(f"In {name!r}, {'; '.join(merges)}. {advice}.")
         self.table.remark(f"{name!r} is missing on", codes < 0)
@@ -274,7 +278,7 @@ class _Chooser:
 
 
 def _categorical(codes: Array, spellings: list[list[str]]) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, [own[0] for own in spellings])
+    return pd.Categorical.from_codes(codes, [group[0] for group in spellings])
 
 
 def _refuse_many_strays(column: Column, stray: Array) -> None:

@@ -35,4 +35,8 @@ def known_directions(given: Any, encoding: Encoding) -> dict[int, int]:
             "season",
         ):
             raise ValueError(f"{name!r} holds categories, so it cannot rise or fall.")
-    return {names.index(name): int(own) for name, own in given.items() if own}
+    return {
+        names.index(name): int(direction)
+        for name, direction in given.items()
+        if direction
+    }

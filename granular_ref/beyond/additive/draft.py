@@ -53,8 +53,10 @@ class Side:
             self.points, values[:k], rows[:k], price, self.period
         )
         lines = [
-            np.interp(self.points, self.points[kept], own, period=self.period or None)
-            for own in np.eye(len(kept))
+            np.interp(
+                self.points, self.points[kept], indicator, period=self.period or None
+            )
+            for indicator in np.eye(len(kept))
         ]
         gap = np.eye(self.size - k)
         return block_diagonal([np.transpose(lines), gap]), self.points[kept]

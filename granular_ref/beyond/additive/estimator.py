@@ -147,7 +147,7 @@ class AdditiveGranularRegressor(IntervalModel):
         covered = (Y[:, 0] <= data.y) & (data.y <= Y[:, 2])
         spoken_of = [covered] * len(card.tables)
         spoken_of += [covered[np.isin(Y[:, 1], card.limits)]]
-        counts = np.array([[len(own), own.sum()] for own in spoken_of], int)
+        counts = np.array([[len(rows), rows.sum()] for rows in spoken_of], int)
         return Support(*counts.reshape(-1, 2).T)
 
     def _limits(self) -> Array:

@@ -38,19 +38,19 @@ def of_new_term(posterior: Posterior, term: Term) -> tuple[float, float, Array]:
     new = term.design * np.sqrt(term.parts)
     weighted = new * posterior.weights
     residuals = posterior.target - posterior.eta
-    own = weighted @ new.T
+    gram = weighted @ new.T
     cross = weighted @ posterior.design.T
     scatter = 1.0
     if groups := posterior.intercepts:
         totals = groups.totals(new, posterior.weights)
-        own -= (totals.T * groups.shrinkage) @ totals
+        gram -= (totals.T * groups.shrinkage) @ totals
         cross -= (totals.T * groups.shrinkage) @ groups.sums[:, :-1]
         by_group = groups.totals(new, posterior.weights * residuals)
         scatter = max(
-            len(totals) * by_group.var(axis=0).sum() / own.trace() / posterior.noise, 1
+            len(totals) * by_group.var(axis=0).sum() / gram.trace() / posterior.noise, 1
         )
     known = posterior.solution.whitened(cross)
-    information, directions = np.linalg.eigh(own - known @ known.T)
+    information, directions = np.linalg.eigh(gram - known @ known.T)
     scores = weighted @ residuals @ directions
     gain, variance = _at_best(posterior, scores, information.clip(0))
     return (
@@ -64,15 +64,17 @@ def of_levels_for_curve(
     posterior: Posterior, curve: Term, levels: Array
 ) -> tuple[float, float, Array]:
     """If all else stayed: what a value for each level would add, what the curve does, and v."""
-    own = posterior.spans[curve]
+    block = posterior.spans[curve]
     weights = posterior.weights
     partial = posterior.target - posterior.eta
-    partial += posterior.solution.coefficients[own] @ curve.design
-    scaled = curve.design * posterior.solution.scales[own, None]
+    partial += posterior.solution.coefficients[block] @ curve.design
+    scaled = curve.design * posterior.solution.scales[block, None]
     information, directions = np.linalg.eigh((scaled * weights) @ scaled.T)
     scores = scaled @ (weights * partial) @ directions / np.sqrt(posterior.noise)
     lost = _log_bayes_factor(scores, information.clip(0), 1.0).sum()
-    sums, counts = (np.bincount(levels, own) for own in (weights * partial, weights))
+    sums, counts = (
+        np.bincount(levels, summand) for summand in (weights * partial, weights)
+    )
     gained, variance = _at_best(posterior, sums, counts)
     gained += (
         np.log1p(variance[0] * counts.mean()) / 2
@@ -92,11 +94,13 @@ def of_all_pairs(posterior: Posterior, terms: Sequence[Term]) -> Array:
     information = shapes @ shapes.T
     starts = np.cumsum([0, *map(len, scaled[:-1])])
     each = (_log_bayes_factor(scores, information, v) for v in GRID[4::4].tolist())
-    sums = [np.add.reduceat(np.add.reduceat(own, starts), starts, 1) for own in each]
+    sums = [
+        np.add.reduceat(np.add.reduceat(matrix, starts), starts, 1) for matrix in each
+    ]
     return np.max(sums, axis=0)
 
 
-def worth_keeping(
+def kept_terms(
     posterior: Posterior, price: Callable[[Term, Variances], float]
 ) -> Variances:
     """Drop, from the weakest on, each term that adds less than its price.
@@ -108,16 +112,16 @@ def worth_keeping(
     mean = posterior.solution.scaled / np.sqrt(posterior.noise)
 
     def adds(term: Term) -> float:
-        own = posterior.spans[term]
-        factor, solved, _ = lapack.dposv(covariance[own, own], mean[own])
-        return mean[own] @ solved / 2 + np.log(np.abs(factor.diagonal())).sum()
+        block = posterior.spans[term]
+        factor, solved, _ = lapack.dposv(covariance[block, block], mean[block])
+        return mean[block] @ solved / 2 + np.log(np.abs(factor.diagonal())).sum()
 
     kept = dict(posterior.variances)
     for term in sorted(kept, key=adds):
         if adds(term) < price(term, kept):
-            own = posterior.spans[term]
-            follows = np.linalg.solve(covariance[own, own], covariance[own])
-            mean -= mean[own] @ follows
-            covariance -= covariance[own].T @ follows
+            block = posterior.spans[term]
+            follows = np.linalg.solve(covariance[block, block], covariance[block])
+            mean -= mean[block] @ follows
+            covariance -= covariance[block].T @ follows
             del kept[term]
     return kept

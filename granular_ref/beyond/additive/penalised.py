@@ -54,9 +54,9 @@ class Solution:
         """In the units of η."""
         return self.scales * self.scaled
 
-    def whitened(self, shapes: Array, own: Array | slice = slice(None)) -> Array:
-        """For sums of the `own` coefficients, a row each: a root of their covariance."""
-        return (shapes * self.scales[own]) @ self.inverse[:, own].T
+    def whitened(self, shapes: Array, block: Array | slice = slice(None)) -> Array:
+        """For sums of the coefficients in `block`, a row each: a root of their covariance."""
+        return (shapes * self.scales[block]) @ self.inverse[:, block].T
 
     def updated(self, v: Array, parts: Array, noise: float) -> Array:
         """(A5): each part's squared size, over how many coefficients the data determine."""
@@ -88,7 +88,9 @@ class Posterior:
     def spans(self) -> dict[Term, slice]:
         """Where each term's coefficients stand."""
         ends = accumulate((len(term.design) for term in self.variances), initial=1)
-        return {term: slice(*own) for term, own in zip(self.variances, pairwise(ends))}
+        return {
+            term: slice(*bounds) for term, bounds in zip(self.variances, pairwise(ends))
+        }
 
     @cached_property
     def eta(self) -> Array:

@@ -84,7 +84,9 @@ class Widths:
 
     def at(self, mode: Array, X: Array, encoding: Encoding) -> Array:
         """The two spreads of each row, shape (2, n)."""
-        sides = [np.interp(mode, self.modes, own) for own in (self.below, self.above)]
+        sides = [
+            np.interp(mode, self.modes, spreads) for spreads in (self.below, self.above)
+        ]
         factor = np.exp(values_at(self.factors, X, encoding).sum(axis=0))
         return np.array(sides) * (factor * mode if self.relative else factor)
 
@@ -137,8 +139,8 @@ class Scorecard(Sum):
                 a, b = table.rows.sum(axis=1), table.rows.sum(axis=0)
                 alone = table.values @ b / b.sum(), a @ table.values / a.sum()
                 first, second = (
-                    axis.blend(own[:, None], X, encoding)[:, 0]
-                    for axis, own in zip(table.axes, alone)
+                    axis.blend(main_effect[:, None], X, encoding)[:, 0]
+                    for axis, main_effect in zip(table.axes, alone)
                 )
                 shares[table.columns] += np.outer([0.5, -0.5], first - second)
         return shares

@@ -99,7 +99,7 @@ class Search:
 
     def _prune(self) -> None:
         while True:
-            kept = evidence.worth_keeping(self.posterior, self._price)
+            kept = evidence.kept_terms(self.posterior, self._price)
             if len(kept) == len(self.posterior.variances):
                 return
             self.posterior = self.posterior.refitted(kept)
@@ -127,7 +127,9 @@ class Search:
     def _add_tables(self) -> None:
         """Add the best tables that have no input in common."""
         added = dict(self.posterior.variances)
-        for _, variance, *parts in sorted(self._tables(), key=lambda own: -own[0]):
+        for _, variance, *parts in sorted(
+            self._tables(), key=lambda candidate: -candidate[0]
+        ):
             if not any(
                 len(term.axes) == 2 and term.columns & parts[-1].columns
                 for term in added

@@ -67,12 +67,12 @@ class Simplifier:
                     signs = turns.directions(
                         free[first + line], rows, roots[first + line], self.noise
                     )
-                own = first + line
-                steps.append((signs * np.diff(cells[own], axis=0).T).T)
+                members = first + line
+                steps.append((signs * np.diff(cells[members], axis=0).T).T)
         values = np.split(turns.constrained(free, roots, np.vstack(steps)), ends)
         return [
-            replace(draft, values=own.reshape(draft.values.shape))
-            for draft, own in zip(drafts, values)
+            replace(draft, values=fitted.reshape(draft.values.shape))
+            for draft, fitted in zip(drafts, values)
         ]
 
 

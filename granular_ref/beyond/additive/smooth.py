@@ -23,8 +23,8 @@ class Smooth:
         """The sum at each row, for a group that is new."""
         coefficients = self.posterior.solution.coefficients
         eta = np.full(len(X), coefficients[0])
-        for term, own in self.posterior.spans.items():
-            values = (term.shapes @ coefficients[own]).reshape(self._sizes(term))
+        for term, block in self.posterior.spans.items():
+            values = (term.shapes @ coefficients[block]).reshape(self._sizes(term))
             eta += Table(list(term.axes), values).at(X, self.encoding)
         return eta
 
@@ -55,11 +55,11 @@ class Smooth:
                 return term.shapes.repeat(across, axis=0)
             return np.tile(term.shapes, (down, 1))
 
-        own = np.r_[tuple(posterior.spans[term] for term in parts)]
-        shapes = np.hstack([*map(on_every_cell, parts)]) - posterior.design[own].mean(
+        block = np.r_[tuple(posterior.spans[term] for term in parts)]
+        shapes = np.hstack([*map(on_every_cell, parts)]) - posterior.design[block].mean(
             axis=1
         )
-        values = shapes @ posterior.solution.coefficients[own]
-        variances = (posterior.solution.whitened(shapes, own) ** 2).sum(axis=1)
+        values = shapes @ posterior.solution.coefficients[block]
+        variances = (posterior.solution.whitened(shapes, block) ** 2).sum(axis=1)
         errors = np.sqrt(posterior.noise * variances)
         return Table(list(whole.axes), values.reshape(sizes), errors.reshape(sizes))

@@ -145,7 +145,7 @@ def _term(
 ) -> Term:
     """A term of these shapes and one more for any gap, each with a mean of 0 over the rows."""
     if encoding.columns[axis.column].has_gaps:
-        values, parts = (block_diagonal([own, ONE]) for own in (values, parts))
+        values, parts = (block_diagonal([matrix, ONE]) for matrix in (values, parts))
     design = axis.blend(values, X, encoding)
     means = design.mean(axis=0)
     return Term(

@@ -22,16 +22,17 @@ def directions(values: Array, rows: Array, roots: Array, noise: float) -> Array:
     variances = ((roots - roots[:, None]) ** 2).sum(axis=2)  # of each difference
 
     def size(leg: tuple[int, int]) -> float:
-        own = slice(leg[0], leg[1] + 1)
+        span = slice(leg[0], leg[1] + 1)
         return (
-            rows[own] @ (values[own] - np.average(values[own], weights=rows[own])) ** 2
+            rows[span]
+            @ (values[span] - np.average(values[span], weights=rows[span])) ** 2
         )
 
     def is_weak(start: int, end: int) -> bool:
-        own = slice(start, end + 1)
-        rises = np.triu(signs[start] * (values[own] - values[own, None]), 1).clip(0)
+        span = slice(start, end + 1)
+        rises = np.triu(signs[start] * (values[span] - values[span, None]), 1).clip(0)
         brought = int(start > 0) + int(end < len(signs))
-        return bool((rises**2 <= brought * price * variances[own, own]).all())
+        return bool((rises**2 <= brought * price * variances[span, span]).all())
 
     while len(turns := np.flatnonzero(np.diff(signs)) + 1):
         *lesser, _ = sorted(pairwise([0, *turns, len(signs)]), key=size)

@@ -50,7 +50,9 @@ def _stated_at(modes: Array, at: Array) -> tuple[Array, Array]:
     marks = np.quantile(modes, RANKS)
     steps = np.minimum(np.ptp(marks) or np.inf, np.abs(marks)) / 10
     marks = np.unique(np.vectorize(round_to)(marks, steps))
-    return marks, np.array([np.interp(at, marks, own) for own in np.eye(len(marks))])
+    return marks, np.array(
+        [np.interp(at, marks, indicator) for indicator in np.eye(len(marks))]
+    )
 
 
 def of_chances(chances: Array, variances: Array, encoding: Encoding) -> Shape:
@@ -82,10 +84,12 @@ def from_errors(
     for place, rate, mean in zip(chosen, rates, means):
         (axis,) = conditions[place].axes
         logs[axis] = logs.get(axis, 0) + rate * (conditions[place].values - mean)
-    least = np.exp(sum(own.min() for own in logs.values()))
+    least = np.exp(sum(log_factors.min() for log_factors in logs.values()))
     factors = [
-        Table([axis], np.log(to_share(np.exp(own - own.min()), FINENESS)))
-        for axis, own in logs.items()
+        Table(
+            [axis], np.log(to_share(np.exp(log_factors - log_factors.min()), FINENESS))
+        )
+        for axis, log_factors in logs.items()
     ]
     widths = Widths(
         marks, least * spreads.left, least * spreads.right, relative, factors
@@ -99,7 +103,9 @@ def _conditions(X: Array, encoding: Encoding) -> list[Table]:
     for j, (column, span) in enumerate(zip(encoding.columns, encoding.spans)):
         if column.levels:
             axis = Axis(j, np.empty(0))
-            found += [Table([axis], own[:, None]) for own in column.codebook.T]
+            found += [
+                Table([axis], indicator[:, None]) for indicator in column.codebook.T
+            ]
         elif (
             column.kind not in ("category", "season")
             and column.name != encoding.clock
@@ -113,7 +119,7 @@ def _conditions(X: Array, encoding: Encoding) -> list[Table]:
                 continue
             axis = Axis(j, np.array(outward(low, high, high - low, column.kind)))
             cells = np.eye(axis.size(encoding))
-            found += [Table([axis], own[:, None]) for own in cells[1:]]
+            found += [Table([axis], indicator[:, None]) for indicator in cells[1:]]
     return found
 
 

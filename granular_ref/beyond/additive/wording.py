@@ -47,7 +47,7 @@ class Writer:
         """The base, a rule for each table and for the limits, the interval, and a key."""
         card = self.card
         rules: list[tuple[Triangular, Wording, RuleTable | None]] = []
-        for table in (self.table(own, card.link) for own in card.tables):
+        for table in (self.table(stored, card.link) for stored in card.tables):
             neutral = float(card.link == "log")
             ends = sorted([table.values.min(), neutral, table.values.max()])
             wording = Wording(table.name, "as its table says", "")
@@ -82,7 +82,7 @@ class Writer:
         """A table in the user's names, with factors in place of their logarithms."""
         absent = np.full(table.values.shape, np.nan)
         errors, rows = (
-            absent if own is None else own for own in (table.errors, table.rows)
+            absent if array is None else array for array in (table.errors, table.rows)
         )
         reach = ndtri((1 + USUAL_LEVEL) / 2) * errors
         values, lower, upper = table.values, table.values - reach, table.values + reach
@@ -169,14 +169,14 @@ class Writer:
             yield "An unlisted value counts as its rule's average, and widens the interval."
         names = self.encoding.names
         if codes := [names[axis.column] for axis in axes if axis.is_codes]:
-            yield f"Read as codes, whose order tells little: {some_of(codes)}."
+            yield f"Read as codes (labels, and not amounts): {some_of(codes)}."
         if card.left_out:
             yield f"Left out to keep the rules short: {some_of([names[j] for j in card.left_out])}."
         told = {*card.left_out, *(j for table in card.tables for j in table.columns)}
         if unused := [
             column.name for column in self.encoding.columns if not column.inputs
         ]:
-            yield f"Not used, as they repeat the date or tell no rows apart: {some_of(unused)}."
+            yield f"Not used, as they repeat the date or hardly vary: {some_of(unused)}."
         if rest := [
             n for j, n in enumerate(names) if j not in told and n not in unused
         ]:

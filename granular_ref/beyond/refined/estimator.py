@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from granular_ref._support import blas
 from granular_ref._support.arrays import Array, map_chunks
 from granular_ref._support.parameters import Seed, check_option, draw_seed, generator
-from granular_ref.adapters.overrides import has_own
+from granular_ref.adapters.overrides import is_overridden
 from granular_ref.beyond.base import MAX_INPUTS, IntervalModel, checked_request
 from granular_ref.beyond.intervals import Calibrated
 from granular_ref.beyond.likelihood import Likelihood
@@ -105,7 +105,7 @@ class RefinedGranularRegressor(IntervalModel):
         """
         with self._fitting(X, y, groups) as data, blas.one_thread():
             request = checked_request(self)
-            if has_own(self, "firing_strengths"):
+            if is_overridden(self, "firing_strengths"):
                 raise ValueError(
                     "The refined model tunes its own firing strengths, and so cannot follow "
                     f"those of {type(self).__name__}. Write predict_granule instead."

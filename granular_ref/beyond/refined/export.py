@@ -69,7 +69,7 @@ def records(model: LocalRules, names: Sequence[str]) -> list[dict[str, Any]]:
         "high": warp.limits[1],
         "shift": np.where(warp.logged, warp.shift, np.nan),
     }
-    tables = {key: np.broadcast_to(own, V.shape).T for key, own in of_input.items()}
+    tables = {key: np.broadcast_to(array, V.shape).T for key, array in of_input.items()}
     for j, name in enumerate(names):
         of_rule |= {
             f"{key}: {name}": table[j].tolist() for key, table in tables.items()

@@ -56,7 +56,7 @@ def learn(
 
 @dataclass(frozen=True, eq=False)
 class _Start:
-    """One rule with curves, for one way to tell the target."""
+    """One rule with curves, for one scale of the target."""
 
     used: Array  # the inputs that it has
     ranked: Array  # those that rules may differ along, the most promising first
@@ -152,14 +152,14 @@ def _blend(tuner: Tuner, t: Array, warp: Warp, start: _Start, basis: Array) -> B
     gates = (gates - gates.mean(axis=0)) @ basis
     trends = departures @ basis
     trends[:, np.append(0, 1 + used)] += straight
-    z, lead, _ = tuner.state
-    for table, sensitivity in [(gates, z * lead), (trends, z)]:
+    z, deviation, _ = tuner.state
+    for table, sensitivity in [(gates, z * deviation), (trends, z)]:
         effect = ((table.T @ sensitivity * t) ** 2) @ tuner.precision
         table[:, 1:] *= effect[1:] > tuner.variance
     curves = [
-        own.curve(weight * unit)
-        for own, weight in zip(start.bends, weights)
-        if own.curve(weight).at(t) ** 2 @ tuner.precision > tuner.variance
+        bend.curve(weight * unit)
+        for bend, weight in zip(start.bends, weights)
+        if bend.curve(weight).at(t) ** 2 @ tuner.precision > tuner.variance
     ]
     trends *= unit
     trends[:, 0] += level

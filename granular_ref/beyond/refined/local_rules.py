@@ -33,7 +33,7 @@ class Blend:
     gates: Array  # (R, 1 + d)
     trends: Array  # (R, 1 + d)
     curves: list[Curve]  # shared by all the rules
-    link: str  # whether the rules tell y, log(y + shift) or log-odds
+    link: str  # whether the rules predict y, log(y + shift) or log-odds
     shift: float
 
     def parts(self, X: Array) -> Parts:
@@ -52,7 +52,7 @@ class Blend:
         return mean_of(eta, self.link)
 
     def unit(self, mode: Array) -> Array | float:
-        """How far the target moves, at these modes, when what the rules tell moves by 1."""
+        """How far the target moves, at these modes, when what the rules predict moves by 1."""
         return mode + self.shift if self.link == "log" else 1.0
 
 

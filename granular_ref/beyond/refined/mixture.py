@@ -21,13 +21,13 @@ class State(NamedTuple):
     """What a set of parameters makes of the rows."""
 
     z: Array  # (R, n) firing strengths
-    lead: Array  # (R, n): each rule's own answer, less the mode
+    deviation: Array  # (R, n): each rule's own answer, less the mode
     mode: Array  # (n,)
 
     @property
-    def discord(self) -> Array:
+    def disagreement(self) -> Array:
         """How far the rules that fire are from the mode, squared: the Σ of (R4)."""
-        return np.einsum("rn,rn,rn->n", self.z, self.lead, self.lead)
+        return np.einsum("rn,rn,rn->n", self.z, self.deviation, self.deviation)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +58,16 @@ class Mixture:
         """(R3): the mode is the rules' trends, weighted by their strengths."""
         shared, departures, gates = self.split(theta)
         z = strengths(gates @ self.local)
-        own = departures @ self.local
-        blend = (z * own).sum(axis=0)
-        return State(z, own - blend, shared @ self.inputs + blend)
+        by_rule = departures @ self.local
+        blend = (z * by_rule).sum(axis=0)
+        return State(z, by_rule - blend, shared @ self.inputs + blend)
 
     def jacobian(self, state: State, scale: Array, rows: slice = slice(None)) -> Array:
         """∂mode/∂θ with each data row scaled, shape (len(θ), n), in single precision."""
         shared = len(self.inputs)
         k, n = self.local[:, rows].shape
         z = state.z[:, rows] * scale[rows]
-        factors = np.array([z, z * state.lead[:, rows]], dtype=np.float32)
+        factors = np.array([z, z * state.deviation[:, rows]], dtype=np.float32)
         factors[np.abs(factors) < SUBNORMAL] = 0
         J = np.empty((shared + 2 * self.R * k, n), dtype=np.float32)
         J[:shared] = self.inputs[:, rows] * scale[rows]
@@ -75,19 +75,24 @@ class Mixture:
         np.multiply(factors[:, :, None], local, out=J[shared:].reshape(2, self.R, k, n))
         return J
 
-    def pull(self, state: State, force: Array, accord: float = 0.0) -> Array:
-        """The Jacobian times a vector over the rows, less `accord` times ∂(Σ discord / 2)/∂θ."""
-        z, lead, _ = state
-        on_trends = z * (force - accord * lead)
-        on_gates = z * (lead * force - accord / 2 * (lead * lead - state.discord))
+    def pull(self, state: State, force: Array, penalty: float = 0.0) -> Array:
+        """The Jacobian times `force`, less `penalty` times ∂(Σ disagreement / 2)/∂θ."""
+        z, deviation, _ = state
+        on_trends = z * (force - penalty * deviation)
+        on_gates = z * (
+            deviation * force
+            - penalty / 2 * (deviation * deviation - state.disagreement)
+        )
         parts = [self.inputs @ force, on_trends @ self.local.T, on_gates @ self.local.T]
         return np.concatenate(parts, axis=None)
 
-    def add_discord(self, H: Array, state: State, accord: float, rows: slice) -> None:
-        """Add to H a bound on the curvature of `accord` times Σ discord / 2 over these rows."""
+    def add_disagreement(
+        self, H: Array, state: State, penalty: float, rows: slice
+    ) -> None:
+        """Add to H a bound on the curvature of `penalty` Σ disagreement / 2 over `rows`."""
         local = self.local[:, rows]
         k = len(local)
         first = len(self.inputs)
         for r, z in enumerate(state.z[:, rows] if k else ()):
-            own = slice(first + r * k, first + (r + 1) * k)
-            H[own, own] += (local * (accord * z * (1 - z))) @ local.T
+            block = slice(first + r * k, first + (r + 1) * k)
+            H[block, block] += (local * (penalty * z * (1 - z))) @ local.T

@@ -25,8 +25,8 @@ class Role(IntEnum):
 FIRST = np.array([0.01, 3.0, 100.0, 1.0, 3.0, 0.3, 1.0])
 LEAST = np.array([0.01, 1e-6, 1e-3, 0.2, 0.2, 0.2, 0.2])
 MOST = 1e5
-SOLIDARITY = 1.0  # how many parameters' worth a role's typical penalty counts for
-TRUST = 0.5  # and how many the first guess counts for, in that typical penalty
+ROLE_WEIGHT = 1.0  # how many parameters' worth a role's typical penalty counts for
+PRIOR_WEIGHT = 0.5  # and how many the first guess counts for, in that typical penalty
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +45,14 @@ class Penalties:
         shared = np.repeat(
             np.arange(straight + len(mixture.bends)), [1] * straight + [*mixture.bends]
         )
-        own = np.tile(np.arange(k), mixture.R) + shared[-1] + 1
+        per_rule = np.tile(np.arange(k), mixture.R) + shared[-1] + 1
         level_and_slopes = [min(k, 1), max(k - 1, 0)]
         counts = [1, straight - 1, len(mixture.bends), *level_and_slopes * 2]
         roles = np.repeat(list(Role), counts)
         strength = FIRST[roles]
         if inherited is not None:
             strength[: len(inherited.strength)] = inherited.strength
-        return cls(np.concatenate([shared, own, own + k]), roles, strength)
+        return cls(np.concatenate([shared, per_rule, per_rule + k]), roles, strength)
 
     @property
     def each(self) -> Array:
@@ -68,7 +68,7 @@ class Penalties:
         count = np.bincount(self.groups, determined)
         size = np.bincount(self.groups, moved**2)
         total, spread = (np.bincount(self.roles, v, len(Role)) for v in (count, size))
-        typical = ((total + TRUST) / (spread + TRUST / FIRST))[self.roles]
-        strength = (count + SOLIDARITY) / (size + SOLIDARITY / typical)
+        typical = ((total + PRIOR_WEIGHT) / (spread + PRIOR_WEIGHT / FIRST))[self.roles]
+        strength = (count + ROLE_WEIGHT) / (size + ROLE_WEIGHT / typical)
         strength[0] = FIRST[Role.SHARED_LEVEL]
         return replace(self, strength=strength.clip(LEAST[self.roles], MOST))

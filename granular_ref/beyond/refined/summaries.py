@@ -14,7 +14,9 @@ from granular_ref.rules.numbers import FINE, outward, rounded, value_words
 
 HOLDS = 0.9  # of a rule's rows meet each of its conditions
 CONDITIONS = 3
-TELLING = 0.15  # of the other rows still in question must fail a further condition
+LEAST_EXCLUDED = (
+    0.15  # of the other rows still in question must fail a further condition
+)
 RANGE_COST = 1.25  # how many times as telling a range must be as a single bound
 LISTED_LEVELS = 3
 ROWS = 2000
@@ -43,19 +45,19 @@ class Condition(NamedTuple):
     cost: float = 1.0
 
 
-def conditions(X: Array, own: Array, encoding: Encoding) -> list[str]:
-    """Up to three conditions that the `own` rows meet, and that most other rows fail."""
+def conditions(X: Array, members: Array, encoding: Encoding) -> list[str]:
+    """Up to three conditions that the `members` rows meet, and that most other rows fail."""
     candidates = [
         (column.name, condition)
         for column, span in zip(encoding.columns, encoding.spans)
-        for condition in _candidates(column, X[:, span], own)
+        for condition in _candidates(column, X[:, span], members)
     ]
-    others = ~own
+    others = ~members
     chosen: dict[str, str] = {}
     while len(chosen) < CONDITIONS and others.any():
         fresh = [pair for pair in candidates if pair[0] not in chosen]
         failing = [np.count_nonzero(others & ~c.met) / c.cost for _, c in fresh]
-        if max(failing, default=0) < TELLING * max(others.sum(), own.sum()):
+        if max(failing, default=0) < LEAST_EXCLUDED * max(others.sum(), members.sum()):
             break
         name, best = fresh[int(np.argmax(failing))]
         chosen[name] = best.words
@@ -63,18 +65,18 @@ def conditions(X: Array, own: Array, encoding: Encoding) -> list[str]:
     return list(chosen.values())
 
 
-def _candidates(column: Column, inputs: Array, own: Array) -> Iterator[Condition]:
+def _candidates(column: Column, inputs: Array, members: Array) -> Iterator[Condition]:
     if column.kind == "category":
-        yield from _of_levels(column, inputs, own)
+        yield from _of_levels(column, inputs, members)
         return
     x = inputs[:, 0]
     if column.has_gaps:
         x = np.where(inputs[:, 1], np.nan, x)
         for words, met in [(GAP, np.isnan(x)), ("given", ~np.isnan(x))]:
-            if met[own].mean() >= HOLDS:
+            if met[members].mean() >= HOLDS:
                 yield Condition(f"{column.name} is {words}", met)
-    values = np.sort(x[own & ~np.isnan(x)])
-    spare = len(values) - int(np.ceil(HOLDS * own.sum()))
+    values = np.sort(x[members & ~np.isnan(x)])
+    spare = len(values) - int(np.ceil(HOLDS * members.sum()))
     if spare < 0:
         return
     span = np.nanmax(x) - np.nanmin(x)
@@ -99,13 +101,13 @@ def _range_words(low: float, high: float, met: Array, kind: str) -> str:
     return f"{value_words(low, kind)} to {value_words(high, kind)}"
 
 
-def _of_levels(column: Column, inputs: Array, own: Array) -> Iterator[Condition]:
+def _of_levels(column: Column, inputs: Array, members: Array) -> Iterator[Condition]:
     if not column.levels:
         return
     places = column.level_of(inputs)
-    counts = column.level_counts(inputs[own])
+    counts = column.level_counts(inputs[members])
     common = np.argsort(-counts, kind="stable")
-    needed = counts[common].cumsum().searchsorted(HOLDS * own.sum()) + 1
+    needed = counts[common].cumsum().searchsorted(HOLDS * members.sum()) + 1
     if needed <= min(LISTED_LEVELS, len(counts) - 1):
         words = " or ".join(column.levels[i] for i in common[:needed])
         yield Condition(f"{column.name} is {words}", np.isin(places, common[:needed]))
@@ -113,7 +115,7 @@ def _of_levels(column: Column, inputs: Array, own: Array) -> Iterator[Condition]
 
 def trends(
     modes: Modes,
-    own: Array,
+    members: Array,
     encoding: Encoding,
     columns: Array,
     span: float,
@@ -122,14 +124,14 @@ def trends(
 ) -> list[str]:
     """The largest changes in the mode as one column moves among the rule's own values.
 
-    They are the whole model's, with the other columns as they are in the rows `own`.
+    They are the whole model's, with the other columns as they are in the rows `members`.
     """
-    tried = own[spread_rows(len(own), TRIED_ROWS)]
+    tried = members[spread_rows(len(members), TRIED_ROWS)]
     found = []
     for j in columns:
         column = encoding.columns[j]
         inputs = encoding.spans[j]
-        if move := _move(column, own[:, inputs]):
+        if move := _move(column, members[:, inputs]):
             words, *ends = move
             before, after = (modes(with_inputs(tried, inputs, end)) for end in ends)
             change = float(typical(after - before))
@@ -194,17 +196,17 @@ def summarise(
     some[spread_rows(len(X), ROWS)] = True
     found = []
     for r in range(R):
-        own = led_by == r
-        if not own.any():
+        members = led_by == r
+        if not members.any():
             found.append(Summary(typical(Y, axis=0), [], []))
             continue
-        granule = typical(Y[own], axis=0)
+        granule = typical(Y[members], axis=0)
         granule[1] = granule[1].clip(*target_range)
         found.append(
             Summary(
                 np.sort(granule),
-                conditions(X[own | some], own[own | some], encoding),
-                trends(modes, X[own], encoding, columns, span, most, typical),
+                conditions(X[members | some], members[members | some], encoding),
+                trends(modes, X[members], encoding, columns, span, most, typical),
             )
         )
     return found

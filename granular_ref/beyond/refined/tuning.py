@@ -1,4 +1,4 @@
-"""(R4) to (R7): tune one mixture, weigh its evidence, and find its honest errors."""
+"""(R4) to (R7): tune one mixture, weigh its evidence, and find its leave-one-out errors."""
 
 from copy import copy
 from dataclasses import replace
@@ -13,7 +13,8 @@ from granular_ref.beyond.refined.penalties import Penalties
 from granular_ref.beyond.refined.target import Target
 
 TAILS = 16.0  # the degrees of freedom of the errors' Student t
-ACCORD = 0.015  # λ of (R4), which keeps each rule near the answer where it fires
+#: λ of (R4), which keeps each rule near the answer where it fires.
+DISAGREEMENT_PENALTY = 0.015
 FIRST_VARIANCE = 0.2
 LEAST_VARIANCE = 1e-6
 #: The curvature only steers, so a third of the rows will do, within these bounds.
@@ -102,7 +103,9 @@ class Tuner:
     def cost(self, theta: Array, state: State) -> float:
         """Twice (R4), with the Student t replaced by its weighted squares at the last step."""
         errors = whiten(self.blocks, self.y - state.mode)
-        misfit = self.weights @ errors**2 + ACCORD * state.discord.sum()
+        misfit = (
+            self.weights @ errors**2 + DISAGREEMENT_PENALTY * state.disagreement.sum()
+        )
         return misfit / self.variance + self.penalties.each @ (theta - self.anchor) ** 2
 
     def _surprise(self) -> Array:
@@ -120,7 +123,9 @@ class Tuner:
         times = len(self.y) / len(self.y[rows])
         J = self._jacobian(weights * times, rows)
         H = (J @ J.T).astype(float)
-        self.mixture.add_discord(H, self.state, ACCORD * times / self.variance, rows)
+        self.mixture.add_disagreement(
+            H, self.state, DISAGREEMENT_PENALTY * times / self.variance, rows
+        )
         if times > 1:  # these rows may hold none of a rare category
             inputs = self.mixture.inputs
             whole = np.einsum("jn,jn,n->j", inputs, inputs, weights) / self.variance
@@ -143,7 +148,9 @@ class Tuner:
     def _step(self, curvature: Array) -> Array:
         """Move to a lower cost, damping harder until one is found. Returns the factor."""
         force = whiten(self.blocks, self.weights * self.residuals) / self.variance
-        downhill = self.mixture.pull(self.state, force, ACCORD / self.variance)
+        downhill = self.mixture.pull(
+            self.state, force, DISAGREEMENT_PENALTY / self.variance
+        )
         downhill -= self.penalties.each * (self.theta - self.anchor)
         before = self.cost(self.theta, self.state)
         for _ in range(TRIES):
@@ -173,8 +180,8 @@ class Tuner:
         """The same fit with only these rules."""
         other = copy(self)
         other.mixture = replace(self.mixture, R=len(rules))
-        shared, *own = self.mixture.split(np.arange(len(self.theta)))
-        kept = np.concatenate([shared, *(part[rules] for part in own)], axis=None)
+        shared, *per_rule = self.mixture.split(np.arange(len(self.theta)))
+        kept = np.concatenate([shared, *(part[rules] for part in per_rule)], axis=None)
         other.penalties = replace(self.penalties, groups=self.penalties.groups[kept])
         other.anchor = self.anchor[kept]
         other.start = self.start[kept]

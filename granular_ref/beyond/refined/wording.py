@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from granular_ref.beyond.refined.estimator import RefinedGranularRegressor
 
 KEY = (
-    "This is a summary of the training rows that each rule leads: nine in ten meet each "
-    "condition, the granule is their {} answer, and trends hold other things equal. "
-    "rules_.to_frame() is the whole model."
+    "Each rule sums up the training rows for which it fires most. Nine in ten of them meet "
+    "each condition, and the numbers are their {} answer. A trend holds the other inputs "
+    "equal. rules_.to_frame() is the whole model."
 )
 NO_SUMMARY = (
     "This model was saved with no record of the rows behind its rules, so they cannot be "
@@ -68,7 +68,7 @@ def _inputs(model: "RefinedGranularRegressor") -> list[str]:
     if model.importances_ is None:
         return []
     ranked = sorted(
-        zip(model.importances_, model._columns().names), key=lambda own: -own[0]
+        zip(model.importances_, model._columns().names), key=lambda pair: -pair[0]
     )
     named = [f"{name} {share:.0%}" for share, name in ranked if share >= MATTERS]
     return [f"The inputs that matter, by share: {', '.join(named)}."] if named else []

@@ -48,12 +48,14 @@ class Judge:
         """A node's output on every row, its held-out PI, and the nodes that it took."""
         below = {c: self._node(c, fold) for c in tree if isinstance(c, tuple)}
         signals = [below[c][0] if c in below else self.data.X[:, c] for c in tree]
-        own = self.data.with_inputs(np.column_stack(signals), list(map(str, tree)))
+        node_rows = self.data.with_inputs(
+            np.column_stack(signals), list(map(str, tree))
+        )
         train, held = self.folds[fold]
         with warnings.catch_warnings(action="ignore", category=MergedCentresWarning):
-            model = fit_part(self.template, own.take(train))
-        Y = granules_of(model, own)
-        pi = metrics.performance_index(own.y[held], Y[held], self.span)
+            model = fit_part(self.template, node_rows.take(train))
+        Y = granules_of(model, node_rows)
+        pi = metrics.performance_index(node_rows.y[held], Y[held], self.span)
         return Y[:, 1].copy(), pi, 1 + sum(child[2] for child in below.values())
 
     def __call__(self, tree: Tree) -> float:

@@ -139,15 +139,15 @@ class TreeGranularRegressor(Composite):
         for number, sources in enumerate(wiring, 1):
             name = f"node {number}"
             inputs = [names[source] for source in sources]
-            own = data.with_inputs(_gather(signals, sources), inputs)
+            node_rows = data.with_inputs(_gather(signals, sources), inputs)
             if number == len(wiring):
                 self.nodes_.append(
-                    Node(name, sources, inputs, fit_final(template, own))
+                    Node(name, sources, inputs, fit_final(template, node_rows))
                 )
             else:
-                model = fit_part(template, replace(own, target=name))
+                model = fit_part(template, replace(node_rows, target=name))
                 self.nodes_.append(Node(name, sources, inputs, model))
-                signals.append(granules_of(model, own)[:, 1].copy())
+                signals.append(granules_of(model, node_rows)[:, 1].copy())
                 names.append(name)
 
     def _choose(self, template: Any, data: Training, seed: int) -> Any:
