@@ -1,0 +1,1 @@
+"""The labs, as plain text. `docsite/labs.py` makes the notebooks from them."""
