@@ -12,12 +12,23 @@ from granular_ref import GranularRegressor, datasets, plots
 
 plt.switch_backend("agg")
 warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")  # at plt.show()
+WIDTH = 5.0  # inches, at which a phone still shows the text at a size that can be read
+STYLE: dict[Any, Any] = {
+    "figure.figsize": (WIDTH, 3.1),
+    "figure.constrained_layout.use": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "font.size": 11,
+}
+plt.rcParams.update(STYLE)
 
 
 def picture(caption: str) -> str:
     """The current figure as HTML. It is then closed."""
     png = io.BytesIO()
-    plt.savefig(png, dpi=130)
+    if len(plt.gcf().axes) == 1:
+        plt.gcf().set_figwidth(WIDTH)
+    plt.savefig(png, dpi=130, bbox_inches="tight")
     plt.close()
     source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
     image = f'<img alt="{caption}" src="{source}">'

@@ -42,9 +42,9 @@ def test_an_explanation_worked_by_hand():
     model = GranularRegressor(2, 1).fit([[0], [3]], [10, 40])
     assert str(model.explain([1])).splitlines() == [  # distances 1 and 2: z = 0.8, 0.2
         "y is low: about 16, between 10 and 40.",
-        "  rule  strength  says  share  if",
-        "  R1    80%       10    50%    x0 is about 0",
-        "  R2    20%       40    50%    x0 is about 3",
+        "  rule  strength  value  share  if",
+        "  R1    80%       10     50%    x0 is about 0",
+        "  R2    20%       40     50%    x0 is about 3",
     ]
 
 

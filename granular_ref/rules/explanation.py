@@ -133,7 +133,7 @@ class Explanation:
             z = sum(f.strength for f in rest)
             share = sum(f.share for f in rest)
             rows.append([f"{len(rest)} more", f"{z:.0%}", "", f"{share:.0%}", ""])
-        return [["rule", "strength", "says", "share", "if"], *rows]
+        return [["rule", "strength", "value", "share", "if"], *rows]
 
     def _by_input(self, breakdown: Breakdown) -> Block:
         start, origin, shares = breakdown
