@@ -1,32 +1,43 @@
-"""Boxes and arrows, as inline SVG that follows the page's colours."""
+"""Boxes and arrows, as inline SVG that follows the page's colours.
 
-from collections.abc import Iterator
+They run from top to bottom, and are narrow enough for a phone to show at full size.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
 from math import atan2, degrees
 
 from granular_ref.models.tree import shapes
 
-Boxes = dict[str, tuple[float, float]]  # a name, and its column and row
-COLUMN = 150
-ROW = 44
-HALF_HEIGHT = 14
+#: Each box's text and its middle: across as a share of the width, and down in rows.
+Boxes = dict[str, tuple[float, float]]
+Arrows = Sequence[tuple[str, str]]
+WIDTH = 356
+ROW = 56
+LINE = 16  # of text
 
 
-def _half_width(name: str) -> float:
-    return 3.6 * len(name) + 9
+def _half_size(text: str) -> tuple[float, float]:
+    lines = text.splitlines()
+    return 3.5 * max(map(len, lines)) + 9, LINE * len(lines) / 2 + 6
 
 
 def _arrow(boxes: Boxes, start: str, end: str) -> str:
+    """From the side of one box that faces the other."""
     (x0, y0), (x1, y1) = (
-        (COLUMN * boxes[n][0], ROW * boxes[n][1]) for n in (start, end)
+        (WIDTH * boxes[n][0], ROW * boxes[n][1]) for n in (start, end)
     )
-    if x0 == x1:
-        way = 1 if y1 > y0 else -1
-        y0 = y0 + way * HALF_HEIGHT
-        y1 = y1 - way * HALF_HEIGHT
-    else:
+    if y0 == y1:
         way = 1 if x1 > x0 else -1
-        x0 = x0 + way * _half_width(start)
-        x1 = x1 - way * _half_width(end)
+        x0 += way * _half_size(start)[0]
+        x1 -= way * _half_size(end)[0]
+    else:
+        way = 1 if y1 > y0 else -1
+        y0 += way * _half_size(start)[1]
+        y1 -= way * _half_size(end)[1]
+        x1 += (
+            (x0 - x1) / WIDTH * _half_size(end)[0] * 1.6
+        )  # so that heads do not pile up
     turn = (
         f"translate({x1:.0f} {y1:.0f}) rotate({degrees(atan2(y1 - y0, x1 - x0)):.0f})"
     )
@@ -34,93 +45,130 @@ def _arrow(boxes: Boxes, start: str, end: str) -> str:
     return f'{line}<path class="head" d="M0 0L-7 3V-3Z" transform="{turn}"/>'
 
 
-def diagram(title: str, boxes: Boxes, arrows: list[tuple[str, str]]) -> str:
+def _box(text: str, across: float, down: float) -> str:
+    half_width, half_height = _half_size(text)
+    x, top = WIDTH * across, ROW * down - half_height
+    corner = f'x="{x - half_width:.0f}" y="{top:.0f}"'
+    size = f'width="{2 * half_width:.0f}" height="{2 * half_height:.0f}"'
+    lines = "".join(
+        f'<text x="{x:.0f}" y="{top + LINE * number + 2:.0f}">{line}</text>'
+        for number, line in enumerate(text.splitlines(), 1)
+    )
+    return f'<rect {corner} {size} rx="6"/>{lines}'
+
+
+def diagram(caption: str, boxes: Boxes, arrows: Arrows) -> str:
     """Draw each box where it is placed, and each arrow between two of them."""
-    left = min(COLUMN * x - _half_width(name) for name, (x, _) in boxes.items()) - 2
-    width = (
-        max(COLUMN * x + _half_width(name) for name, (x, _) in boxes.items()) + 2 - left
-    )
-    height = ROW * max(y for _, y in boxes.values()) + 2 * HALF_HEIGHT + 4
     parts = [_arrow(boxes, *arrow) for arrow in arrows]
-    for name, (column, row) in boxes.items():
-        x = COLUMN * column
-        y = ROW * row
-        half = _half_width(name)
-        box = f'x="{x - half:.0f}" y="{y - HALF_HEIGHT:.0f}" width="{2 * half:.0f}" height="28"'
-        parts.append(
-            f'<rect {box} rx="6"/><text x="{x:.0f}" y="{y + 4:.0f}">{name}</text>'
-        )
-    view = f'viewBox="{left:.0f} -16 {width:.0f} {height:.0f}" width="{width:.0f}"'
-    picture = f'<svg role="img" aria-label="{title}" {view}>{"".join(parts)}</svg>'
-    return (
-        f'<figure class="diagram">{picture}<figcaption>{title}</figcaption></figure>\n'
-    )
+    parts += [_box(text, *place) for text, place in boxes.items()]
+    height = ROW * max(down for _, down in boxes.values()) + 48
+    view = f'viewBox="0 -24 {WIDTH} {height:.0f}" width="{WIDTH}"'
+    picture = f'<svg role="img" aria-label="{caption}" {view}>{"".join(parts)}</svg>'
+    return f'<figure class="diagram">{picture}<figcaption>{caption}</figcaption></figure>\n'
+
+
+def row(names: Sequence[str], down: float) -> Boxes:
+    """Boxes spread evenly across."""
+    return {name: ((i + 0.5) / len(names), down) for i, name in enumerate(names)}
 
 
 def layers() -> str:
-    rules = [f"rule {t}.{i}" for t in (1, 2, 3) for i in (1, 2)]
-    contexts = [f"z{t} ⊗ {word}" for t, word in enumerate(("low", "medium", "high"), 1)]
-    boxes: Boxes = {"inputs x": (0, 2), "⊕ granule Y": (3.1, 2)}
-    boxes |= {name: (1, 0.8 * r) for r, name in enumerate(rules)}
-    boxes |= {name: (2, 1.6 * t + 0.4) for t, name in enumerate(contexts)}
-    arrows = [("inputs x", rule) for rule in rules] + [
-        (c, "⊕ granule Y") for c in contexts
-    ]
-    arrows += [(rule, contexts[r // 2]) for r, rule in enumerate(rules)]
-    return diagram("The four layers, for P = 3 and C = 2.", boxes, arrows)
+    rules = [f"R{r}" for r in range(1, 10)]
+    contexts = ["z₁ ⊗ low", "z₂ ⊗ medium", "z₃ ⊗ high"]
+    first, last = "the inputs x", "⊕ the granule Y"
+    boxes = row([first], 0) | row(rules, 1.3) | row(contexts, 2.4) | row([last], 3.5)
+    arrows = [*product([first], rules), *product(contexts, [last])]
+    arrows += [(rule, contexts[r // 3]) for r, rule in enumerate(rules)]
+    caption = (
+        "Three contexts with three clusters each make nine rules, R1 to R9. Notice that the "
+        "rules of one context share its triangle, so their strengths add up into one z."
+    )
+    return diagram(caption, boxes, arrows)
 
 
-def tree(title: str, structure: shapes.Tree) -> str:
+def tree(caption: str, structure: shapes.Tree) -> str:
     names = [f"x{j + 1}" for j in shapes.leaves(structure)]
-    boxes: Boxes = {name: (0, 0.75 * j) for j, name in enumerate(names)}
+    boxes = row(names, 0)
     arrows = []
     for i, sources in enumerate(shapes.wiring(structure, len(names)), 1):
-        below = [boxes[names[source]] for source in sources]
+        feeding = [names[source] for source in sources]
+        level = max(boxes[name][1] for name in feeding)
+        boxes |= {name: (boxes[name][0], level) for name in feeding}
         names.append(f"node {i}")
-        boxes[names[-1]] = (max(x for x, _ in below) + 0.6, below[-1][1])
-        arrows += [(names[source], names[-1]) for source in sources]
-    return diagram(title, boxes, arrows)
+        boxes[names[-1]] = (sum(boxes[name][0] for name in feeding) / 2, level + 1)
+        arrows += [(name, names[-1]) for name in feeding]
+    return diagram(caption, boxes, arrows)
 
 
-def aggregated() -> str:
-    lower = ["linear regression", "MLP", "RBF network"]
-    boxes: Boxes = {"inputs x": (0, 1), "CGK model": (2.1, 1), "granule Y": (3, 1)}
-    boxes |= {name: (1, row) for row, name in enumerate(lower)}
-    arrows = [("inputs x", name) for name in lower] + [
-        (name, "CGK model") for name in lower
+def tree_steps() -> str:
+    steps = [
+        "Step 1: correlate each input\nwith the target",
+        "Step 2: pair the strongest inputs,\nand queue the others",
+        "Steps 3 and 4: fit a granular model\nto each pair",
+        "Step 5: join their modes\nwith the inputs that wait",
+        "Step 6: fit the next level to those,\nuntil one node is left",
     ]
-    title = (
-        "The aggregated model: three predictions of y are the granular model's inputs."
+    boxes: Boxes = {step: (0.5, 1.2 * i) for i, step in enumerate(steps)}
+    caption = (
+        "How a tree is fitted. Notice that the shape is settled in the first two steps, "
+        "before any model is fitted."
     )
-    return diagram(title, boxes, [*arrows, ("CGK model", "granule Y")])
+    return diagram(caption, boxes, list(pairwise(steps)))
+
+
+def aggregated(optimised: bool) -> str:
+    lower = ["linear\nregression", "multilayer\nperceptron", "RBF\nnetwork"]
+    first, upper, last = "the inputs x", "CGK model", "the granule Y"
+    boxes = row([first], 0) | row(lower, 1.2) | row([upper], 2.4) | row([last], 3.4)
+    arrows = [*product([first], lower), *product(lower, [upper]), (upper, last)]
+    caption = (
+        "Three ordinary regressors each predict the target. Notice that the granular model "
+        "sees only those three predictions, however many inputs there are."
+    )
+    if optimised:
+        boxes |= {"training PI": (0.86, 3.4), "GA moves\nthe feet": (0.86, 2.4)}
+        arrows += pairwise([last, "training PI", "GA moves\nthe feet", upper])
+        caption = (
+            "The aggregated model under the GA. Notice that the loop takes in only the "
+            "granular model: the three regressors are fitted once."
+        )
+    return diagram(caption, boxes, arrows)
 
 
 def genetic() -> str:
-    ring = [
+    down = [
+        "random feet",
         "candidate feet",
-        "recluster",
+        "cluster again",
         "training PI",
-        "select parents",
-        "cross",
-        "mutate",
+        "best feet",
     ]
-    places = [(0, 0), (1.1, 0), (2.2, 0), (2.2, 1.5), (1.1, 1.5), (0, 1.5)]
-    boxes: Boxes = dict(zip(ring, places)) | {"best contexts": (3.3, 0)}
-    arrows = [*zip(ring, [*ring[1:], ring[0]]), ("training PI", "best contexts")]
-    return diagram(
-        "One generation of the GA. The fittest also live on unchanged.", boxes, arrows
+    up = ["select parents", "cross them", "mutate"]
+    boxes: Boxes = {name: (0.25, i) for i, name in enumerate(down)}
+    boxes |= {name: (0.75, 3 - i) for i, name in enumerate(up)}
+    arrows = [*pairwise(down), *pairwise(["training PI", *up, "candidate feet"])]
+    caption = (
+        "The genetic algorithm. Notice the loop: each round is one generation, and the "
+        "candidates with the higher PI are the likelier parents of the next."
     )
+    return diagram(caption, boxes, arrows)
 
 
 def snippets() -> Iterator[tuple[str, str]]:
     trees = {
-        "Incremental: one more input at each level.": shapes.chain(range(4)),
-        "Aggregated: every input enters at the bottom.": shapes.pair_off(range(4)),
-        "Cascaded: two pairs, then one input at a time.": shapes.chain(
-            [shapes.pair_off(range(4)), 4]
+        "Incremental. Notice that one more input enters at each level.": (
+            shapes.chain(range(4))
+        ),
+        "Aggregated. Notice that every input enters at the first level.": (
+            shapes.pair_off(range(4))
+        ),
+        "Cascaded. Notice that it starts aggregated, and goes on incrementally.": (
+            shapes.chain([shapes.pair_off(range(4)), 4])
         ),
     }
     yield "layers.md", layers()
     yield "trees.md", "\n".join(tree(*item) for item in trees.items())
-    yield "aggregated.md", aggregated()
+    yield "tree-steps.md", tree_steps()
+    yield "aggregated.md", aggregated(optimised=False)
+    yield "aggregated-optimised.md", aggregated(optimised=True)
     yield "genetic.md", genetic()

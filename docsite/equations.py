@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 import granular_ref
 from granular_ref._support.equations import KEYS, REGISTRY
 from granular_ref.clustering import cgk, methods
+from granular_ref.genetic import GeneticAlgorithm
 from granular_ref.models import inference
 from granular_ref.models.rule_base import RuleBase
+from granular_ref.models.tree import shapes
 
 ROOT = Path(__file__).parents[1]
 TESTS = ROOT / "tests" / "test_equations.py"
@@ -27,6 +29,13 @@ PATH = {
     "norm": cgk.norm_root,
     "answer": inference.answer,
     "firing": RuleBase.firing_strengths,
+    "incremental": shapes.incremental,
+    "aggregated": shapes.aggregated,
+    "cascaded": shapes.cascaded,
+    "tree": granular_ref.TreeGranularRegressor._fit,
+    "submodels": granular_ref.AggregatedGranularRegressor._fit,
+    "genetic": GeneticAlgorithm.maximise,
+    "optimised": granular_ref.OptimizedGranularRegressor._fit_moved,
 }
 
 
