@@ -68,7 +68,7 @@ serve: docs
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory site 8000
 
 test-site: docs $(VENV)/.extra-dev
-	$(BIN)/python -m pytest -q tests/site/test_browser.py tests/site/test_report.py
+	$(BIN)/python -m pytest -q tests/site/test_browser.py tests/site/test_names.py tests/site/test_report.py
 
 # The peers pin NumPy against each other, so they get an environment of their own.
 .venv-peers/.built: $(SOURCES) benchmarks/requirements.txt benchmarks/peers.txt

@@ -29,13 +29,13 @@ theme:
       toggle: {icon: material/weather-sunny, name: Switch to light}
 
 extra_css: [generated/katex/katex.min.css, assets/site.css]
-extra_javascript: [assets/explorer.js]
+extra_javascript: [assets/explorer.js, assets/search.js]
 
 plugins:
   - search:
-      # Brackets separate, so that "(13)" finds an equation. Decimals and long numbers stay out
-      # of the index: with thousands of them in it, lunr throws on some searches for a digit.
-      separator: '[\s\-,:()]+|\d*\.\d+|\d{3,}'
+      # Brackets and points separate, for "(13)" and "datasets.load". Decimals and long numbers
+      # stay out of the index: with thousands of them in it, lunr throws on some searches for a digit.
+      separator: '[\s\-,:()]+|\d*\.\d+|\d{3,}|\.'
   - markdown-exec
   - mkdocstrings:
       handlers:
@@ -66,8 +66,12 @@ markdown_extensions:
 
 nav:
   - Start: index.md
-  - Tutorial: tutorial.md
-  - Explorer: explorer.md
+  - Learn:
+      - Primer: primer.md
+      - Tutorial: tutorial.md
+      - Explorer: explorer.md
+      - Labs: labs.md
+      - Glossary: glossary.md
   - The papers:
       - "mgfm: CFCM and trees": papers/mgfm.md
       - "cgk: ellipses and the GA": papers/cgk.md
@@ -75,13 +79,18 @@ nav:
       - Equations and symbols: papers/equations.md
       - The tables, rerun: papers/reproduction.md
       - Where we depart: papers/departures.md
-  - Beyond the papers:
-      - Your own data: own-data.md
-      - Your own variant: variants.md
+  - Your own data:
+      - Getting started: own-data.md
+      - 90% intervals: intervals.md
+      - Repeated visits: repeated-visits.md
+      - Forecasting: forecasting.md
+      - A yes/no outcome: yes-no.md
       - The additive model: additive.md
       - The refined model: refined.md
-      - Figures and intervals that hold: held-out.md
+      - How intervals are set: held-out.md
       - Accuracy: accuracy.md
+  - Research:
+      - Your own variant: variants.md
       - Comparing models: comparing.md
       - From equations to kernel: kernel.md
       - Fewer iterations: anderson.md
@@ -89,8 +98,10 @@ nav:
   - Reference:
       - API: reference/api.md
       - Equation functions: reference/functions.md
+      - Building blocks: reference/blocks.md
+      - The command and its files: reference/command.md
       - Equation tests: reference/tests.md
       - Golden values: reference/golden.md
       - Model files: reference/model-files.md
       - Limits: reference/limits.md
-      - Architecture: reference/architecture.md
+      - Contributing: reference/architecture.md

@@ -2,7 +2,7 @@
 
 import shutil
 
-from docsite import diagrams, equations, explorer, schema
+from docsite import commands, diagrams, equations, explorer, labs, results, schema
 from docsite.equations import ROOT
 
 GENERATED = ROOT / "docs" / "generated"
@@ -18,7 +18,13 @@ def main() -> None:
     for file in (KATEX / "dist" / "katex.min.css", KATEX / "LICENSE"):
         shutil.copy(file, GENERATED / "katex")
     snippets = [*equations.snippets(), *diagrams.snippets(), *schema.snippets()]
-    for name, text in [*snippets, *explorer.frames()]:
+    snippets += [
+        *results.snippets(),
+        *commands.snippets(),
+        *labs.notebooks(),
+        *explorer.frames(),
+    ]
+    for name, text in snippets:
         (GENERATED / name).parent.mkdir(exist_ok=True)
         (GENERATED / name).write_text(text, "utf-8")
 

@@ -7,12 +7,11 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_hex
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from granular_ref import GranularRegressor, datasets, metrics
 from granular_ref.clustering.merging import MergedCentresWarning
 from granular_ref.plots.model import ellipses
-from granular_ref.plots.style import context_colours
 
 #: Each parameter's label, its values, and the position of the first one shown.
 CONTROLS: dict[str, tuple[str, list[Any], int]] = {
@@ -25,6 +24,10 @@ CONTROLS: dict[str, tuple[str, list[Any], int]] = {
 MPG = [5, 20, 35, 50]
 WEIGHTS = [1000, 2500, 4000, 5500]
 YEARS = [68, 72, 76, 80, 84]
+#: From low contexts to high ones. All stand out on a light page and on a dark one.
+COLOURS = LinearSegmentedColormap.from_list(
+    "", ["#a66bff", "#2f9bf0", "#12a86b", "#d99000"]
+)
 MARGINS = (76, 62)  # pixels around the ticks, across and up
 
 
@@ -92,11 +95,12 @@ class Panel:
 def frame(model: GranularRegressor, X: Any, X_test: Any, y_test: Any) -> str:
     """The figures, contexts, prototypes and band of one fitted model."""
     colours = [
-        f'stroke="{to_hex(c)}"' for c in context_colours(len(model.contexts_) + 1)[1:]
+        f'stroke="{to_hex(colour)}"'
+        for colour in COLOURS(np.linspace(0, 1, len(model.contexts_)))
     ]
     clusters = Panel(("weight, lb", WEIGHTS), ("model year", YEARS))
     clusters.keep_circles_round(*np.ptp(X, axis=0))
-    contexts = Panel(("mpg", MPG), ("membership", [0, 0.5, 1]), height=clusters.height)
+    contexts = Panel(("mpg", MPG), ("membership", [0, 0.5, 1]))
     for triangle, colour in zip(model.contexts_, colours):
         contexts.line(triangle, [0, 1, 0], f'class="shape" {colour}')
 
@@ -113,7 +117,7 @@ def frame(model: GranularRegressor, X: Any, X_test: Any, y_test: Any) -> str:
     y = y_test[order]
     inside = (Y.lower <= y) & (y <= Y.upper)
     band = Panel(
-        ("test rows, in order of prediction", [0, 50, 100, 150, 200]), ("mpg", MPG), 660
+        ("test rows, in order of prediction", [0, 50, 100, 150, 200]), ("mpg", MPG)
     )
     band.line(np.r_[rank, rank[::-1]], np.r_[Y.lower, Y.upper[::-1]], 'class="band"')
     band.line(rank, Y.mode, 'class="shape mode"')
@@ -126,7 +130,7 @@ def frame(model: GranularRegressor, X: Any, X_test: Any, y_test: Any) -> str:
         f"with {len(model.rules_)} rules and a mean width of {Y.width.mean():.1f} mpg"
     )
     pictures = (
-        contexts.svg("Contexts") + clusters.svg("Prototypes") + band.svg("Granules")
+        band.svg("Granules") + contexts.svg("Contexts") + clusters.svg("Prototypes")
     )
     return f"<p>{figures}</p>{pictures}"
 

@@ -1,5 +1,5 @@
 // Render every formula of a built site in place. A broken one stops the build.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import katex from "katex";
 
@@ -20,6 +20,8 @@ for (const name of readdirSync(site, { recursive: true })) {
 
 // Search results quote the text, where TeX would show raw.
 const path = join(site, "search", "search_index.json");
-const index = JSON.parse(readFileSync(path, "utf8"));
-for (const entry of index.docs) entry.text = entry.text.replace(/\\\(.*?\\\)|\\\[.*?\\\]/gs, "…");
-writeFileSync(path, JSON.stringify(index));
+if (existsSync(path)) {
+  const index = JSON.parse(readFileSync(path, "utf8"));
+  for (const entry of index.docs) entry.text = entry.text.replace(/\\\(.*?\\\)|\\\[.*?\\\]/gs, "…");
+  writeFileSync(path, JSON.stringify(index));
+}

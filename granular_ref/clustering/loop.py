@@ -14,7 +14,13 @@ Leap = Callable[[Prototypes, float], None]
 
 
 class Result(NamedTuple):
-    """Where a run ended."""
+    """Where a run ended.
+
+    Attributes:
+        prototypes: The last centres, and for CGK their norms.
+        objective: J at those.
+        n_iter: The number of steps made.
+    """
 
     prototypes: Prototypes
     objective: float

@@ -12,7 +12,12 @@ from granular_ref.clustering import cfcm, cgk
 
 @dataclass(frozen=True, eq=False)
 class Prototypes:
-    """Cluster centres (c, d), and for ellipses the roots of their norms (c, d, d)."""
+    """The clusters of one or more contexts.
+
+    Attributes:
+        centres: Shape (c, d).
+        roots: For ellipses, the root R of each norm matrix A = R'R; shape (c, d, d).
+    """
 
     centres: Array
     roots: Array | None = None

@@ -11,7 +11,12 @@ from granular_ref._support.equations import equation
 
 
 class Interval(NamedTuple):
-    """Lower and upper ends, of any one shape."""
+    """Intervals, in an array of any shape.
+
+    Attributes:
+        lower: Their lower ends.
+        upper: Their upper ends.
+    """
 
     lower: Array
     upper: Array

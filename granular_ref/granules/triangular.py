@@ -19,6 +19,11 @@ class Triangular:
     `+` is the papers' ⊕ and `*` is their ⊗; `-` and `/` follow from those.
     `np.asarray` gives shape (n, 3).
 
+    Attributes:
+        lower: The lower foot.
+        mode: The peak, which is the most likely value.
+        upper: The upper foot.
+
     Examples:
         >>> 0.5 * Triangular(0.0, 2.0, 4.0) + Triangular(1.0, 1.0, 2.0)
         Triangular(lower=1.0, mode=2.0, upper=4.0)

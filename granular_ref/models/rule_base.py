@@ -17,14 +17,26 @@ Distances = Callable[[Array], Array]
 
 @dataclass(frozen=True, eq=False)
 class RuleBase:
-    """R rules over P contexts. Rule r: if x is near prototype r, y is context owners[r]."""
+    """R rules over P contexts. Rule r: if x is near prototype r, y is context owners[r].
+
+    This is a `GranularRegressor`'s `rule_base_`.
+
+    Attributes:
+        scaling: The map from the user's inputs to scaled ones.
+        prototypes: One for each rule, in scaled units.
+        owners: The context of each rule, counted from 0; shape (R,).
+        contexts: A row of (lower, peak, upper) for each context; shape (P, 3).
+        fuzzifier: m.
+        firing: "learned", or "euclidean" whatever the clusters' shapes.
+        bias: What is added to all three corners of every answer.
+    """
 
     scaling: Scaling
-    prototypes: Prototypes  # one per rule, in scaled units
-    owners: Array  # (R,): the context of each rule
-    contexts: Array  # (P, 3)
+    prototypes: Prototypes
+    owners: Array
+    contexts: Array
     fuzzifier: float
-    firing: str  # "learned", or "euclidean" whatever the clusters' shapes
+    firing: str
     bias: float = 0.0
     custom_distances: tuple[Distances, ...] = ()  # of a user's clusterers, by context
 

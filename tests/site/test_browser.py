@@ -13,6 +13,7 @@ from tests.conftest import ROOT
 
 SITE = ROOT / "site"
 PATIENCE = 30_000  # milliseconds
+PHONE = {"width": 390, "height": 800}
 PAGES = sorted(str(path.parent.relative_to(SITE)) for path in SITE.rglob("index.html"))
 
 
@@ -50,7 +51,7 @@ def test_the_site_is_built():
 
 @pytest.mark.parametrize("path", PAGES)
 def test_a_page_is_whole_and_fits_a_phone(page, base, path):
-    page.set_viewport_size({"width": 390, "height": 800})
+    page.set_viewport_size(PHONE)
     page.goto(f"{base}{path}/", wait_until="networkidle")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
@@ -98,19 +99,85 @@ def test_the_explorer_shows_what_the_package_computes(page, base):
     expect(page.locator("#frame .centre")).to_have_count(12)
 
 
+def labels():
+    """Each label of the papers, and where its section is."""
+    for paper, equations, tables, concepts, figures in [
+        ("mgfm", 15, 5, 5, 10),
+        ("cgk", 20, 10, 8, 16),
+    ]:
+        for n in range(1, equations + 1):
+            yield f"{paper} ({n})", f"papers/{paper}/#{paper}-{n}"
+        for n in range(1, tables + 1):
+            yield f"{paper} Table {n}", f"papers/reproduction/#{paper}-table-{n}"
+        for n in range(1, figures + 1):
+            home = paper if n <= concepts else "reproduction"
+            yield f"{paper} Figure {n}", f"papers/{home}/#{paper}-figure-{n}"
+    yield "mgfm Algorithm 1", "papers/mgfm/#mgfm-algorithm-1"
+
+
+def test_every_label_and_name_is_its_own_first_hit(page, base):
+    places = dict(labels()) | {
+        name: f"reference/api/#granular_ref.{name}"
+        for name in ("datasets.load", "load", "GranularRegressor")
+    }
+    search(page, base, "granule")
+    box = page.get_by_placeholder("Search")
+    for words, place in places.items():
+        box.fill(words)
+        box.press("End")
+        first = page.locator(".md-search-result__link").first
+        expect(first).to_have_attribute("href", base + place)
+    box.press("Enter")
+    expect(page).to_have_url(base + place)
+
+
 @pytest.mark.parametrize(
     ("words", "place"),
     [
-        ("cgk (13)", "papers/cgk/.*#cgk-13$"),
-        ("mgfm (13)", "papers/mgfm/.*#mgfm-13$"),
-        ("cgk Table 2", "papers/reproduction/.*#cgk-table-2$"),
-        ("90% intervals", "held-out/.*#calibration$"),
+        ("patient", "repeated-visits"),
+        ("90% intervals", "intervals"),
+        ("forecast", "forecasting"),
     ],
 )
-def test_a_search_leads_with_its_section(page, base, words, place):
+def test_a_search_leads_with_its_page(page, base, words, place):
     search(page, base, words)
-    sections = page.locator(".md-search-result__link[href*='#']")
-    expect(sections.first).to_have_attribute("href", re.compile(place))
+    first = page.locator(".md-search-result__link").first
+    expect(first).to_have_attribute("href", re.compile(f"manual/{place}/"))
+
+
+def test_a_swiped_table_keeps_its_row_labels(page, base):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{base}accuracy/", wait_until="networkidle")
+    frame = page.locator(".md-typeset__scrollwrap").first
+    assert frame.evaluate("e => { e.scrollLeft = 999; return e.scrollLeft }") > 50
+    assert 0 <= frame.locator("td").first.bounding_box()["x"] < 20
+
+
+def test_the_accuracy_tables_fit_a_laptop(page, base):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto(f"{base}accuracy/", wait_until="networkidle")
+    hidden = page.locator(".md-typeset__scrollwrap").evaluate_all(
+        "all => all.map(e => e.scrollWidth - e.clientWidth)"
+    )
+    assert hidden == [0] * 5
+
+
+@pytest.mark.parametrize("path", ["papers/mgfm", "papers/cgk", "explorer"])
+def test_a_diagram_can_be_read_on_a_phone(page, base, path):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{base}{path}/", wait_until="networkidle")
+    sizes = page.locator(".diagram text").evaluate_all(
+        """all => all.map(e => parseFloat(getComputedStyle(e).fontSize)
+            * Math.hypot(e.getScreenCTM().a, e.getScreenCTM().b))"""
+    )
+    assert min(sizes) >= 12
+
+
+def test_the_explorers_band_shares_a_phones_screen_with_its_sliders(page, base):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{base}explorer/", wait_until="networkidle")
+    band = page.locator("[aria-label=Granules]").bounding_box()
+    assert band["y"] + band["height"] < PHONE["height"]
 
 
 def test_the_explorer_follows_its_controls_after_back(page, base):
