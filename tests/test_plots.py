@@ -50,6 +50,15 @@ def test_predictions_mark_the_misses(ax):
     assert ax.lines[-1].get_xydata().tolist() == [[2, 9]]
 
 
+@pytest.mark.filterwarnings("error:constrained_layout")
+def test_a_trees_names_stay_inside_its_figure():
+    tree = TreeGranularRegressor(small(), max_nodes=None).fit(X, Y)
+    ax = plots.tree(tree)
+    ax.figure.canvas.draw()
+    assert min(text.get_window_extent().x0 for text in ax.texts) >= 0
+    plt.close(ax.figure)
+
+
 def test_tree(ax):
     plots.tree(TreeGranularRegressor(small(), max_nodes=None).fit(X, Y), ax)
     assert {text.get_text() for text in ax.texts} == {

@@ -142,5 +142,5 @@ def tree(model: TreeGranularRegressor, ax: Axes | None = None) -> Axes:
     x, y = place(d + len(model.nodes_) - 1)
     ax.plot([x, x + 0.7], [y, y], color=FAINT, zorder=1)
     ax.text(x + 0.75, y, model.target_name_, weight="bold", **write)
-    ax.set_axis_off()
+    ax.set(xticks=[], yticks=[], frame_on=False)
     return ax
