@@ -50,7 +50,7 @@ class Conformal:
         self.limits = {"y_min": y.min(), "y_max": y.max()}
         return self._calibrated(y, held, None)
 
-    def adaptive(self, X: Array) -> "Conformal":
+    def adaptive(self, X: Array) -> Conformal:
         """The same fit, with widths that follow a forest on the size of the residuals.
 
         The forest's out-of-bag estimates stand in for the rows that it has seen.

@@ -49,7 +49,10 @@ def sales(rng: np.random.Generator) -> pd.DataFrame:
     date = pd.date_range("2023-01-01", "2026-01-03")
     price = rng.choice([4.0, 4.5, 5.0, 5.5], len(date))
     units = (
-        250 + 0.06 * np.arange(len(date)) - 70 * (price >= 5) + 60 * (date.weekday >= 5)
+        250
+        + 0.06 * np.arange(len(date))
+        - 70 * (price >= 5)
+        + 60 * (date.day_of_week >= 5)
     )
     units += -35 * np.cos(2 * np.pi * date.day_of_year.to_numpy() / 365)
     units += rng.normal(0, 15, len(date))

@@ -41,7 +41,7 @@ class Setting(NamedTuple):
     P: int
     C: int
 
-    def without_ga(self) -> "Setting":
+    def without_ga(self) -> Setting:
         """The same model, with its contexts left as they were made."""
         return self._replace(model=self.model.removeprefix("Optimal "))
 

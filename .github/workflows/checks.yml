@@ -11,15 +11,13 @@ jobs:
       fail-fast: false
       matrix:
         script: [run, installs, kernel, lowest]
-        python: ["3.11"]
-        include:
-          - {script: run, python: "3.x"}
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
-        with:
-          python-version: ${{ matrix.python }}
+        with: {python-version: "3.15"}
+      - uses: actions/setup-node@v6
+        with: {node-version: 26}
       - run: .ci/${{ matrix.script }}
         env:
           CHROMIUM: /usr/bin/google-chrome
@@ -33,7 +31,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
-        with: {python-version: "3.12"}
+        with: {python-version: "3.15"}
       - run: python -m pip install --editable ".[cli]" hypothesis mpmath pytest
       - run: >-
           python -m pytest -q tests/test_kernel.py tests/test_golden.py

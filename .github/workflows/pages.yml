@@ -23,9 +23,9 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
-        with: {python-version: "3.12"}
+        with: {python-version: "3.15"}
       - uses: actions/setup-node@v6
-        with: {node-version: 24}
+        with: {node-version: 26}
       - id: pages
         uses: actions/configure-pages@v6
       - name: Fetch the energy data

@@ -1,9 +1,6 @@
 """The link from each equation of the papers to the code that computes it."""
 
 from collections.abc import Callable
-from typing import TypeVar
-
-Target = TypeVar("Target")
 
 #: Every numbered item of the two papers, in their order.
 KEYS = (
@@ -17,7 +14,7 @@ KEYS = (
 REGISTRY: dict[str, object] = {}
 
 
-def equation(*keys: str) -> Callable[[Target], Target]:
+def equation[Target](*keys: str) -> Callable[[Target], Target]:
     """Declare which equations a function computes, as in `@equation("mgfm 3")`."""
     if unknown := set(keys) - set(KEYS):
         raise ValueError(f"The papers have no {sorted(unknown)}.")

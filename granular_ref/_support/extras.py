@@ -1,9 +1,7 @@
 """Optional dependencies."""
 
-import sys
 from importlib import import_module
 from types import ModuleType
-from typing import Any
 
 
 def require(module: str, extra: str) -> ModuleType:
@@ -16,12 +14,3 @@ def require(module: str, extra: str) -> ModuleType:
             f'pip install ".[{extra}]"',
             name=error.name,
         ) from None
-
-
-def is_instance(value: Any, path: str) -> bool:
-    """`isinstance` for a class by its path, without the slow import of its module.
-
-    No instance can exist before that module has been imported.
-    """
-    module, _, name = path.rpartition(".")
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))

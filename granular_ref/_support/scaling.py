@@ -36,13 +36,13 @@ class Scaling:
     factor: Array
 
     @classmethod
-    def to_unit_cube(cls, bounds: Array) -> "Scaling":
+    def to_unit_cube(cls, bounds: Array) -> Scaling:
         """Map each column's range to [0, 1], and a constant column to 0."""
         span = bounds[1] - bounds[0]
         return cls(bounds[0], (span > 0) / np.where(span > 0, span, 1))
 
     @classmethod
-    def keeping_shape(cls, bounds: Array) -> "Scaling":
+    def keeping_shape(cls, bounds: Array) -> Scaling:
         """Shift toward 0, and scale all columns by one power of two.
 
         Ratios of distances stay as they are, and no digit is lost.
@@ -52,7 +52,7 @@ class Scaling:
         return cls(offset, np.full(len(offset), np.ldexp(1.0, -exponent)))
 
     @classmethod
-    def standardising(cls, X: Array) -> "Scaling":
+    def standardising(cls, X: Array) -> Scaling:
         """Give each column mean 0 and variance 1, and a constant column 0."""
         unit = cls.to_unit_cube(column_range(X))
         shift = unit.apply(X[:CHUNK_ROWS]).mean(axis=0)  # near the mean, to keep digits

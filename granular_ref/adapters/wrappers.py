@@ -8,20 +8,18 @@ from sklearn import config_context, get_config
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
+lazy from sklearn.compose import TransformedTargetRegressor
+lazy from sklearn.pipeline import Pipeline
 
 from granular_ref._support.arrays import Array
-from granular_ref._support.extras import is_instance
 from granular_ref.granules.triangular import Triangular, as_triangular
-
-PIPELINE = "sklearn.pipeline.Pipeline"
-TARGET_TRANSFORM = "sklearn.compose.TransformedTargetRegressor"
 
 
 def inner_model(estimator: Any) -> Any:
     """What a scikit-learn pipeline, search or wrapper holds; otherwise None."""
-    if is_instance(estimator, PIPELINE):
+    if isinstance(estimator, Pipeline):
         return estimator[-1]
-    if is_instance(estimator, TARGET_TRANSFORM):
+    if isinstance(estimator, TransformedTargetRegressor):
         return getattr(estimator, "regressor_", estimator.regressor)
     if isinstance(estimator, FrozenEstimator):
         return estimator.estimator
@@ -40,7 +38,7 @@ def granular_core(estimator: Any) -> Any:
 def fit_in_groups(model: Any, X: Any, y: Any, groups: Any) -> Any:
     """Fit a model, and give the groups to whatever inside it holds rows out."""
     prefix, last = "", model
-    while is_instance(last, PIPELINE):
+    while isinstance(last, Pipeline):
         name, last = last.steps[-1]
         prefix += f"{name}__"
     if groups is None or not _takes_groups(last):
@@ -75,11 +73,11 @@ def predict_granule(estimator: Any, X: ArrayLike) -> Triangular:
         return as_triangular(estimator.predict_granule(X), f"The granules of {name}")
     if (inner := inner_model(estimator)) is None:
         raise ValueError(f"A {name} does not predict granules.")
-    if is_instance(estimator, PIPELINE):
+    if isinstance(estimator, Pipeline):
         for _, step in estimator.steps[:-1]:
             X = X if step in (None, "passthrough") else step.transform(X)
     Y = predict_granule(inner, X)
-    if not is_instance(estimator, TARGET_TRANSFORM):
+    if not isinstance(estimator, TransformedTargetRegressor):
         return Y
     return _transformed_back(np.array(Y), estimator.transformer_, inner)
 

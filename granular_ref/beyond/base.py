@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from granular_ref._support.arrays import Array
 from granular_ref._support.parameters import check_integer, check_number, fixed_seed
 from granular_ref.beyond.inflation import Inflation
-from granular_ref.beyond.intervals import Calibrated, F, Request, fit_intervals
+from granular_ref.beyond.intervals import Calibrated, Fit, Request, fit_intervals
 from granular_ref.beyond.likelihood import has_two_values
 from granular_ref.columns.outcomes import as_numbers
 from granular_ref.granules.contexts import label_of
@@ -56,7 +56,7 @@ class IntervalModel(GranularModel):
             shares[str(columns.clock)] += shares[column.name]
         return np.array([shares[name] for name in columns.features])
 
-    def _calibrated(
+    def _calibrated[F: Fit](
         self, learn: Callable[[Training, Training], F], data: Training, request: Request
     ) -> Calibrated[F]:
         """`fit_intervals`, keeping what every model needs of it."""

@@ -60,7 +60,7 @@ class Blocks:
     taken: Array  # the share of its mean, for each block
 
     @classmethod
-    def of(cls, data: Training, y: Array) -> "Blocks | None":
+    def of(cls, data: Training, y: Array) -> Blocks | None:
         """The blocks of some rows, with ρ judged by a line's errors on blocks left out."""
         if (
             data.groups is None
@@ -73,7 +73,7 @@ class Blocks:
             labels, 1 - np.sqrt((1 - rho) / (1 + (np.bincount(labels) - 1) * rho))
         )
 
-    def take(self, rows: Array) -> "Blocks":
+    def take(self, rows: Array) -> Blocks:
         """Those of some of the rows."""
         return Blocks(self.labels[rows], self.taken)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+lazy from sklearn.linear_model import LogisticRegression
 
 from granular_ref import metrics
 from granular_ref._support.arrays import Array, spread_rows
@@ -93,8 +94,6 @@ def _linear(train: Training, held: Training) -> Array:
 
 
 def _logistic(train: Training, held: Training) -> Array:
-    from sklearn.linear_model import LogisticRegression  # slow, and seldom needed
-
     scaling = Scaling.standardising(_inputs(train))
     model = LogisticRegression(max_iter=1000).fit(
         scaling.apply(_inputs(train)), train.y > train.y.min()

@@ -26,7 +26,7 @@ class Inflation:
     horizon: float = HORIZON
 
     @classmethod
-    def of(cls, errors: Array, encoding: Encoding, data: Training) -> "Inflation":
+    def of(cls, errors: Array, encoding: Encoding, data: Training) -> Inflation:
         """For each column's error in the mode if its value were unknown.
 
         The codes or units that training saw are a sample of all, so a new one's error is
@@ -71,7 +71,7 @@ class Inflation:
             beyond = np.maximum(times - last, first - times) / (last - first)
             return np.sqrt(1 + (beyond / self.horizon).clip(0, FARTHEST))
 
-    def stretched(self, factor: float) -> "Inflation":
+    def stretched(self, factor: float) -> Inflation:
         """The same, for spreads that have been multiplied by a factor."""
         return replace(self, unknown_spreads=self.unknown_spreads * factor)
 

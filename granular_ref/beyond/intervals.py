@@ -6,7 +6,7 @@ stretches them all: to a stated coverage, or to the best PI.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy.special import ndtri
@@ -40,10 +40,7 @@ class Shape(Protocol):
         """The left and right spreads, shape (2, n), of rows with these answers."""
 
 
-S_co = TypeVar("S_co", bound=Shape, covariant=True)
-
-
-class Fit(Protocol[S_co]):
+class Fit[S: Shape](Protocol):
     """What a learner gives. Its answers are granules, which may have no width."""
 
     @property
@@ -62,10 +59,10 @@ class Fit(Protocol[S_co]):
         Unless `afresh`, that fit may start from this one.
         """
 
-    def shape(self, errors: Errors) -> tuple[S_co, Array]:
+    def shape(self, errors: Errors) -> tuple[S, Array]:
         """Spreads for these errors, and the factor by which each has widened its own."""
 
-    def chance_shape(self) -> S_co | None:
+    def chance_shape(self) -> S | None:
         """If it answers with chances: spreads of one standard error."""
 
 
@@ -81,11 +78,8 @@ class Request:
     floors: bool = True  # whether a value that several rows sit on may be a limit
 
 
-F = TypeVar("F", bound=Fit)
-
-
 @dataclass(frozen=True, eq=False)
-class Calibrated(Generic[F]):
+class Calibrated[F: Fit]:
     """A fit, and its intervals."""
 
     fit: F
@@ -107,7 +101,7 @@ class _Plan(NamedTuple):
     mistyped: int
 
 
-def fit_intervals(
+def fit_intervals[F: Fit](
     learn: Callable[[Training, Training], F], data: Training, request: Request
 ) -> Calibrated[F]:
     """Fit and calibrate. `learn` gets a sample of the sound rows, and then all of those."""

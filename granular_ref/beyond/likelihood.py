@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 from scipy.optimize import brentq
@@ -37,7 +37,7 @@ class Likelihood:
     unit: float
     power: float = 1
 
-    def take(self, rows: Array) -> "Likelihood":
+    def take(self, rows: Array) -> Likelihood:
         """The same, for some of the rows."""
         return replace(self, y=self.y[rows])
 
@@ -79,7 +79,7 @@ class Likelihood:
             return -excess(0) / len(eta)
         return brentq(excess, -LARGEST_ETA - eta.max(), LARGEST_ETA - eta.min())
 
-    def of(self, y: Array) -> "Likelihood":
+    def of(self, y: Array) -> Likelihood:
         """The same, for other targets in the user's units."""
         return replace(self, y=(y - self.offset) / self.unit)
 
@@ -98,9 +98,6 @@ class Weighed(Protocol):
 
     def evidence(self) -> float:
         """Its logarithm."""
-
-
-Fit = TypeVar("Fit", bound=Weighed)
 
 
 def has_two_values(y: Array) -> bool:
@@ -127,7 +124,7 @@ def likelihoods(y: Array, shift: float = 0.0) -> list[Likelihood]:
     ]
 
 
-def best_scale(
+def best_scale[Fit: Weighed](
     options: list[Likelihood], fit: Callable[[Likelihood], Fit], price: float
 ) -> Fit:
     """Fit each likelihood. One replaces a plainer one only if its evidence is `price` higher."""

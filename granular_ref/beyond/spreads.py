@@ -48,13 +48,13 @@ class Spreads(NamedTuple):
         """The left and the right spread of each row, shape (2, n)."""
         return np.array([self.left, self.right]) @ z * np.exp(self.growth @ t)
 
-    def evened(self, power: float) -> "Spreads":
+    def evened(self, power: float) -> Spreads:
         """The same shape, with its differences raised to a power."""
         middle = np.exp(np.log([self.left, self.right]).mean())
         left, right = middle * (np.array([self.left, self.right]) / middle) ** power
         return Spreads(left, right, self.growth * power)
 
-    def stretched(self, factor: float) -> "Spreads":
+    def stretched(self, factor: float) -> Spreads:
         """The same shape, this many times as wide."""
         return Spreads(self.left * factor, self.right * factor, self.growth)
 

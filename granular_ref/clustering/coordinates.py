@@ -56,7 +56,7 @@ class Ellipses:
         scaled = x * self.unit
         scaled[self.diagonal] = 1
         parts = scaled.reshape(self.shape)
-        np.multiply(parts[:, :-1], s[:, :, None], prototypes.roots)
+        np.multiply(parts[:, :-1], s[:, :, None], np.asarray(prototypes.roots))
         prototypes.centres[:] = parts[:, -1]
 
 

@@ -23,7 +23,7 @@ class Prototypes:
     roots: Array | None = None
 
     @classmethod
-    def join(cls, parts: Sequence["Prototypes"]) -> "Prototypes":
+    def join(cls, parts: Sequence[Prototypes]) -> Prototypes:
         """Several sets of prototypes of one kind, as one set."""
         centres = np.concatenate([part.centres for part in parts])
         roots = [part.roots for part in parts if part.roots is not None]
@@ -36,7 +36,7 @@ class Prototypes:
             return partial(cfcm.euclidean, V=self.centres)
         return partial(cgk.mahalanobis, V=self.centres, roots=self.roots)
 
-    def copy(self) -> "Prototypes":
+    def copy(self) -> Prototypes:
         """A copy that can be written to."""
         roots = None if self.roots is None else self.roots.copy()
         return Prototypes(self.centres.copy(), roots)

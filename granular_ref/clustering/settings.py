@@ -30,7 +30,7 @@ class Settings:
     solver: str = "plain"
 
     @classmethod
-    def of(cls, estimator: Any, method: Method, solver: str = "plain") -> "Settings":
+    def of(cls, estimator: Any, method: Method, solver: str = "plain") -> Settings:
         """Check and take the parameters of these names from an estimator."""
         check_number("fuzzifier", estimator.fuzzifier, 1, MAX_FUZZIFIER, ends="(]")
         check_integer("max_iter", estimator.max_iter, 1, MAX_STEPS)

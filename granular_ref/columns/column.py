@@ -57,12 +57,12 @@ class Column:
     part: str | None = None
 
     @classmethod
-    def unused(cls, name: str) -> "Column":
+    def unused(cls, name: str) -> Column:
         """A column that has no inputs."""
         return cls(name, "category", np.empty(0))
 
     @classmethod
-    def of_numbers(cls, name: str, kind: str, parsed: Parsed) -> "Column":
+    def of_numbers(cls, name: str, kind: str, parsed: Parsed) -> Column:
         """Learn the median of numbers, dates or times, and whether they have gaps."""
         given = parsed.values[~np.isnan(parsed.values)]
         if not len(given):
@@ -71,7 +71,7 @@ class Column:
         return cls(name, kind, np.array([median(given), *flag]), style=parsed.style)
 
     @classmethod
-    def of_part(cls, part: str, clock: str, days: Array) -> "Column":
+    def of_part(cls, part: str, clock: str, days: Array) -> Column:
         """The hour, the weekday or the season of some dates."""
         name = f"{part} of {clock}"
         found = calendar.part_of(days, part)
@@ -82,7 +82,7 @@ class Column:
         return replace(cls._of_counts(name, counts), part=part)
 
     @classmethod
-    def of_categories(cls, name: str, series: Any) -> "Column":
+    def of_categories(cls, name: str, series: Any) -> Column:
         """Learn a column's levels."""
         written = values.written(series)
         codes, texts = written.codes, written.texts
@@ -94,7 +94,7 @@ class Column:
         return cls._of_counts(name, {level: common[level] for level in ordered})
 
     @classmethod
-    def _of_counts(cls, name: str, counts: dict[str, int]) -> "Column":
+    def _of_counts(cls, name: str, counts: dict[str, int]) -> Column:
         levels = [level for level, count in counts.items() if count >= LEAST_ROWS]
         if len(levels) < 2:  # nothing to tell apart
             return cls.unused(name)
@@ -186,7 +186,7 @@ class Column:
 
         return np.array(list(map(place, texts)))
 
-    def as_codes(self, codes: Array) -> "Column":
+    def as_codes(self, codes: Array) -> Column:
         """The same whole numbers as mere labels. An unknown one is then none of them."""
         usual = np.append(codes[len(codes) // 2] + 0.5, self.usual[1:])
         return replace(self, usual=usual, codes=codes)

@@ -116,7 +116,7 @@ def to_days(texts: Array, style: Style) -> tuple[Array, Style]:
         months = moments[short].astype("M8[M]")
         years = months.astype(int) // MONTHS + 1970
         first = style.first_year or first_year(years % CENTURY)
-        moved = months + MONTHS * (first + (years - first) % CENTURY - years)
+        moved = months + (first + (years - first) % CENTURY - years).astype("m8[Y]")
         moments[short] = moved + (moments[short] - months)
         style = style._replace(first_year=first)
 

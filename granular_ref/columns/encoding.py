@@ -53,12 +53,12 @@ class Encoding:
     index: str | None = None
 
     @classmethod
-    def fit(cls, table: Any) -> "Encoding":
+    def fit(cls, table: Any) -> Encoding:
         """Learn the columns of a pandas, polars or pyarrow table."""
         return cls.learned(table)[0]
 
     @classmethod
-    def learned(cls, table: Any) -> tuple["Encoding", Learner]:
+    def learned(cls, table: Any) -> tuple[Encoding, Learner]:
         """`fit`, and what was read of the table on the way."""
         reading = reading_of(table) or {}
         series = columns_of(table)
@@ -73,7 +73,7 @@ class Encoding:
         ), learner
 
     @classmethod
-    def of_numbers(cls, X: Array, names: Sequence[str]) -> "Encoding":
+    def of_numbers(cls, X: Array, names: Sequence[str]) -> Encoding:
         """Columns that are inputs as they stand."""
         usual = median(X)[:, None]
         return cls([Column(name, "number", value) for name, value in zip(names, usual)])
@@ -139,7 +139,7 @@ class Encoding:
             return None
         return self.spans[self.names.index(self.clock)].start
 
-    def in_order_of(self, X: Array) -> "Encoding":
+    def in_order_of(self, X: Array) -> Encoding:
         """For rows X that are known to run in time: a number that only rises is the clock."""
         rising = (
             column.name

@@ -88,10 +88,9 @@ class Learner:
         rows = spread_rows(len(self.series[name]), MEDIAN_ROWS)
         days, x = self.parsed[clock].values[rows], self.values(name)[rows]
         given = ~np.isnan(days + x)
-        pair = [calendar.part_of(days[given], part), x[given]]
-        return given.any() and 1 < len({*pair[0]}) == len({*pair[1]}) == len(
-            {*zip(*pair)}
-        )
+        parts, numbers = calendar.part_of(days[given], part), x[given]
+        pairs = set(zip(parts, numbers))
+        return 1 < len(set(parts)) == len(set(numbers)) == len(pairs)
 
     def _warn_of_strays(self) -> None:
         if (clock := self.timing.time) and (

@@ -45,7 +45,7 @@ def written(series: Any, missing: Collection[str] = ()) -> Written:
                 [places.setdefault(v, len(places)) for v in series.to_list()]
             )
             different = list(places)
-    except (TypeError, NotImplementedError):
+    except TypeError, NotImplementedError:
         raise ValueError(
             f"The column {series.name!r} holds lists or records. A cell must be one number, "
             "date or piece of text."

@@ -55,7 +55,7 @@ def _parse(text: str, source: object) -> Array:
     lines = [line for line in text.splitlines() if line.strip(", ")]
     rows = [line.split(",")[: len(COLUMNS)] for line in lines[1:]]
     try:
-        values = np.array(rows, dtype=float)
+        values: Array = np.array(rows, dtype=float)
     except ValueError:
         values = np.empty(0)
     return _checked(values, source)

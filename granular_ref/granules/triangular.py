@@ -39,7 +39,7 @@ class Triangular:
 
     __array_priority__ = 100  # so that `array * triangular` comes here
 
-    def __add__(self, other: "Triangular | ArrayLike") -> "Triangular":
+    def __add__(self, other: Triangular | ArrayLike) -> Triangular:
         """A ⊕ B adds corner to corner. A plain number shifts all three."""
         if not isinstance(other, Triangular):
             other = Triangular(other, other, other)
@@ -47,7 +47,7 @@ class Triangular:
             self.lower + other.lower, self.mode + other.mode, self.upper + other.upper
         )
 
-    def __mul__(self, z: Any) -> "Triangular":
+    def __mul__(self, z: Any) -> Triangular:
         """z ⊗ A scales every corner. A negative z swaps the feet.
 
         The product of two triangles has curved sides, and is given as the triangle with
@@ -63,17 +63,17 @@ class Triangular:
             left, right = np.minimum(left, right), np.maximum(left, right)
         return Triangular(left, z * self.mode, right)
 
-    def __neg__(self) -> "Triangular":
+    def __neg__(self) -> Triangular:
         return Triangular(-self.upper, -self.mode, -self.lower)
 
-    def __sub__(self, other: Any) -> "Triangular":
+    def __sub__(self, other: Any) -> Triangular:
         """A ⊕ (-B), so that A - A has twice the width of A."""
         return self + -(other if isinstance(other, Triangular) else np.asarray(other))
 
-    def __rsub__(self, other: Any) -> "Triangular":
+    def __rsub__(self, other: Any) -> Triangular:
         return -self + other
 
-    def __truediv__(self, z: Any) -> "Triangular":
+    def __truediv__(self, z: Any) -> Triangular:
         lower, mode, upper = (
             (z.lower, z.mode, z.upper) if isinstance(z, Triangular) else (z,) * 3
         )
@@ -103,7 +103,7 @@ class Triangular:
     def __len__(self) -> int:
         return len(self.mode)
 
-    def __getitem__(self, index: Any) -> "Triangular":
+    def __getitem__(self, index: Any) -> Triangular:
         return Triangular(self.lower[index], self.mode[index], self.upper[index])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
@@ -111,12 +111,12 @@ class Triangular:
 
 
 def as_triangular(
-    corners: "Triangular | ArrayLike", name: str = "granules"
+    corners: Triangular | ArrayLike, name: str = "granules"
 ) -> Triangular:
     """Read rows of (lower, mode, upper), and check that each is a triangle."""
     try:
         array = np.atleast_2d(np.asarray(corners, dtype=float))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{name} must be rows of three numbers.") from None
     if array.ndim != 2 or array.shape[1] != 3 or not len(array):
         raise ValueError(

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
+lazy from sklearn.model_selection import KFold, check_cv
 
 from granular_ref._support.arrays import Array
 from granular_ref._support.parameters import check_integer
@@ -41,8 +42,6 @@ def folds(cv: Any, data: Training, seed: int) -> list[Fold]:
         return parts
     if (together := units(data)) is not None:
         return _by_unit(together, cv, seed)
-    from sklearn.model_selection import KFold  # slow, and no prediction needs it
-
     splitter = KFold(min(cv, len(data.y)), shuffle=True, random_state=seed % SEEDS)
     return list(splitter.split(data.X))
 
@@ -111,8 +110,6 @@ def _later(data: Training, times: Array, seed: int) -> list[Fold]:
 
 def _by_splitter(cv: Any, data: Training) -> list[Fold]:
     """A splitter's folds, less the training rows that are copies of held-out ones."""
-    from sklearn.model_selection import check_cv
-
     rows = np.arange(len(data.y))
     firsts = copies(data.X, data.y)
     X = data.X if data.table is None else data.table

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+lazy from sklearn.model_selection import TimeSeriesSplit
 
 from granular_ref._support.arrays import Array
-from granular_ref._support.extras import is_instance, require
+from granular_ref._support.extras import require
 from granular_ref._support.validation import (
     as_frame,
     clustering_data,
@@ -21,8 +22,6 @@ from granular_ref._support.validation import (
 )
 from granular_ref.columns import Encoding, cells, outcomes, values
 from granular_ref.inputs.training import Rows, Training
-
-TIME_SERIES_SPLIT = "sklearn.model_selection.TimeSeriesSplit"
 
 
 def is_table(X: Any) -> bool:
@@ -64,7 +63,7 @@ def _encoded_rows(model: Any, X: Any, y: Any, target: str) -> Training:
         rows = clustering_data(model, X)
         _check_width(model, model.input_names_)
         encoding = Encoding.of_numbers(rows, model.input_names_)
-    if is_instance(getattr(model, "cv", None), TIME_SERIES_SPLIT):
+    if isinstance(getattr(model, "cv", None), TimeSeriesSplit):
         encoding = encoding.in_order_of(rows)
     clock = encoding.clock_input
     words = outcomes.of(y)

@@ -54,7 +54,7 @@ class Training(Rows):
             times=None if self.times is None else self.times[rows],
         )
 
-    def with_inputs(self, X: Array, inputs: list[str]) -> "Training":
+    def with_inputs(self, X: Array, inputs: list[str]) -> Training:
         """The same targets, to be learned from other inputs."""
         return Training(
             X,

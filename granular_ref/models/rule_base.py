@@ -48,7 +48,7 @@ class RuleBase:
         clusters: Mapping[int, Clusters],
         fuzzifier: float,
         firing: str,
-    ) -> "RuleBase":
+    ) -> RuleBase:
         """A rule for each cluster. `clusters` leaves out the contexts that hold no rows."""
         found = [context.prototypes for context in clusters.values()]
         owners = np.array(

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from granular_ref.models.granular import GranularRegressor
 
 
-def context_rules(model: "GranularRegressor") -> Rules:
+def context_rules(model: GranularRegressor) -> Rules:
     """For each cluster: if the inputs are near its centre, the target is its context."""
     base = model.rule_base_
     names = labels(len(base.contexts))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from granular_ref.models.base import GranularModel
 
 
-def explain(model: "GranularModel", row: Rows) -> Explanation:
+def explain(model: GranularModel, row: Rows) -> Explanation:
     """One row's answer, the rules behind it, and what each column adds."""
     explanation = by_rules(model, row, indicator_levels(model.encoding_))
     start, origin, shares = model._breakdown(row.X)
@@ -25,9 +25,7 @@ def explain(model: "GranularModel", row: Rows) -> Explanation:
     return replace(explanation, breakdown=breakdown)
 
 
-def by_rules(
-    model: "GranularModel", row: Rows, levels: dict[str, Level]
-) -> Explanation:
+def by_rules(model: GranularModel, row: Rows, levels: dict[str, Level]) -> Explanation:
     """One row's answer and the rules behind it."""
     account = model._account(row.X, levels)
     Y = Triangular(*model._answer(row)[0].tolist())
@@ -38,14 +36,14 @@ def by_rules(
     return Explanation.of(model._answer_name(), span, Y, label, account, outside)
 
 
-def by_inputs(model: "GranularModel", X: Array) -> tuple[float, str, Array]:
+def by_inputs(model: GranularModel, X: Array) -> tuple[float, str, Array]:
     """The answer for a reference row, words for it, and each column's Shapley share of the rest."""
     row, origin = reference_row(model)
     shares = attribution.shapley(model._plain_modes, X, row, model._columns().spans)
     return float(model._plain_modes(row[None])[0]), origin, shares
 
 
-def reference_row(model: "GranularModel") -> tuple[Array, str]:
+def reference_row(model: GranularModel) -> tuple[Array, str]:
     """The row that an explanation starts from, and words for its answer."""
     if model.input_means_ is not None:
         return model.input_means_, "the answer with every input at its average"

@@ -26,7 +26,7 @@ class Account(NamedTuple):
     rules: Rules
     strengths: Array
     values: Array
-    parts: "dict[str, Explanation | float]"
+    parts: dict[str, Explanation | float]
     tabulated: bool = True  # whether the rules' own values are worth printing
 
 
@@ -87,7 +87,7 @@ class Explanation:
     label: str
     firings: tuple[Firing, ...]
     outside: tuple[str, ...]
-    parts: "dict[str, Explanation | float]"
+    parts: dict[str, Explanation | float]
     breakdown: Breakdown | None = None
     tabulated: bool = True
 
@@ -100,7 +100,7 @@ class Explanation:
         label: str,
         account: Account,
         outside: tuple[str, ...],
-    ) -> "Explanation":
+    ) -> Explanation:
         """Rank the rules of an account, for a target with this span."""
         rules, z, values, parts, tabulated = account
         sizes = np.abs(z * values)

@@ -23,7 +23,7 @@ class Grid(NamedTuple):
     rows: list[str]
     cells: list[list[str]]
 
-    def transposed(self) -> "Grid":
+    def transposed(self) -> Grid:
         """With its sides swapped."""
         cells = [list(line) for line in zip(*self.cells)]
         return Grid(self.down, self.across, self.rows, self.columns, cells)

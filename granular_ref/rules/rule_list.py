@@ -36,7 +36,7 @@ class Rules(Sequence[Rule]):
     further: tuple[dict[str, Any], ...] = ()
 
     @classmethod
-    def join(cls, parts: Mapping[str, "Rules"]) -> "Rules":
+    def join(cls, parts: Mapping[str, Rules]) -> Rules:
         """The rules of several named models, each marked with its model's name."""
         rules = [
             replace(rule, part=f"{name}, {rule.part}" if rule.part else name)
@@ -67,7 +67,7 @@ class Rules(Sequence[Rule]):
     def __getitem__(self, index: Any) -> Any:
         return self.rules[index]
 
-    def with_levels(self, levels: dict[str, Level]) -> "Rules":
+    def with_levels(self, levels: dict[str, Level]) -> Rules:
         """The same rules, speaking of categories where inputs stand for them."""
         return replace(
             self,

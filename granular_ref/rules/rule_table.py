@@ -87,7 +87,7 @@ class RuleTable:
         """Its inputs."""
         return " and ".join(filter(None, [self.first.name, self.second.name]))
 
-    def transposed(self) -> "RuleTable":
+    def transposed(self) -> RuleTable:
         """With its inputs swapped."""
         arrays = (array.T for array in (self.values, self.lower, self.upper, self.rows))
         return RuleTable(self.second, self.first, self.operation, *arrays)

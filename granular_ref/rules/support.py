@@ -16,7 +16,7 @@ class Support:
     covered: Array
 
     @classmethod
-    def of(cls, led_by: Array, R: int, y: Array, Y: Array) -> "Support":
+    def of(cls, led_by: Array, R: int, y: Array, Y: Array) -> Support:
         """Count rows with these leading rules, targets and granules."""
         inside = (Y[:, 0] <= y) & (y <= Y[:, 2])
         return cls(

@@ -149,7 +149,9 @@ class Comparison(Exportable):
             f"{self.better[measure].capitalize()} is better, and the best is in bold."
         )
         table = [["data", *map(str, ranking.models)], *rows]
-        return markup.latex_results(table, {(i + 1, j + 1) for i, j in best}, caption)
+        return markup.latex_results(
+            table, {(i + 1, j + 1) for i, j in best.tolist()}, caption
+        )
 
     def _ranking(self, measure: str) -> Ranking:
         if measure not in self.better:

@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+lazy from scipy.stats import friedmanchisquare, rankdata, wilcoxon
 
 from granular_ref._support.arrays import Array
 
@@ -31,14 +32,10 @@ class Ranking:
     @property
     def mean_ranks(self) -> Array:
         """1 is best, and tied models share the mean of their places."""
-        from scipy.stats import rankdata  # slow to import
-
         return rankdata(-self.scores, axis=1).mean(axis=0)
 
     def friedman(self) -> float:
         """The p-value of Friedman's test that all rank alike. For two models, Wilcoxon's."""
-        from scipy.stats import friedmanchisquare
-
         if len(self.models) < 3:
             return self._wilcoxon(0, -1)
         if not np.ptp(self.scores, axis=1).any():
@@ -78,7 +75,5 @@ class Ranking:
         return found
 
     def _wilcoxon(self, a: int, b: int) -> float:
-        from scipy.stats import wilcoxon
-
         gaps = self.scores[:, a] - self.scores[:, b]
         return float(wilcoxon(gaps[gaps != 0]).pvalue) if gaps.any() else 1.0

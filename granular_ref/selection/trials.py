@@ -59,7 +59,7 @@ class DataSet:
     checked: Training
 
     @classmethod
-    def of(cls, X: Any, y: Any, groups: Any = None) -> "DataSet":
+    def of(cls, X: Any, y: Any, groups: Any = None) -> DataSet:
         """Rows that only a pipeline can read, such as arrays with gaps, count as distinct."""
         if is_table(X) or _is_finite(X):
             return cls(

@@ -10,7 +10,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,14 +22,11 @@ from granular_ref.tables.table import Options, Request, Table
 from granular_ref.tables.text import WORKBOOKS, decode, sheet_as_csv
 
 TOO_LONG = r"line \1 has \2 values, which is too many"
-Source: TypeAlias = PathLike | pd.DataFrame
+type Source = PathLike | pd.DataFrame
 SPARE = 1  # column, in which a row that is too long shows
 BLANKS = ["", "\t", "\u00a0"]
 #: pandas takes these for gaps among numbers, which keeps such a column quick to read.
 USUAL_GAPS = [*BLANKS, "NA", "N/A", "NaN", "nan", "NULL", "null", "?", "#N/A"]
-#: Before 3.1, pandas drops the last digits of a long decimal unless told not to.
-_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
-EXACT = {} if _VERSION >= (3, 1) else {"float_precision": "round_trip"}
 
 
 def read_table(path: Source, options: Options, request: Request) -> Table:
@@ -94,7 +90,6 @@ def _parse(
         skip_blank_lines=False,
         skipinitialspace=True,
         compression=None,
-        **EXACT,
     )
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):

@@ -26,7 +26,7 @@ class Side:
     is_time: bool  # whether it is the trend or the season, which may turn freely
 
     @classmethod
-    def whole(cls, axis: Axis | None, X: Array, encoding: Encoding) -> "Side":
+    def whole(cls, axis: Axis | None, X: Array, encoding: Encoding) -> Side:
         """An axis with all its cells."""
         degrees = axis.degrees(X, encoding) if axis else np.ones((len(X), 1))
         points = axis.points if axis and axis.is_ordered else np.empty(0)
@@ -61,7 +61,7 @@ class Side:
         gap = np.eye(self.size - k)
         return block_diagonal([np.transpose(lines), gap]), self.points[kept]
 
-    def joined(self, joins: Array, points: Array) -> "Side":
+    def joined(self, joins: Array, points: Array) -> Side:
         """The same axis, with those cells."""
         return replace(
             self, joins=self.joins @ joins, degrees=self.degrees @ joins, points=points
@@ -89,7 +89,7 @@ class Draft:
     weights: Array  # of the training rows, with a mean of 1
 
     @classmethod
-    def of(cls, table: Table, X: Array, encoding: Encoding, weights: Array) -> "Draft":
+    def of(cls, table: Table, X: Array, encoding: Encoding, weights: Array) -> Draft:
         """A smooth table, with all its cells."""
         first, second, *_ = (
             Side.whole(axis, X, encoding) for axis in [*table.axes, None]
@@ -112,7 +112,7 @@ class Draft:
         """The training rows in each cell, each counted by its degree."""
         return self.first.degrees.T @ self.second.degrees
 
-    def within_the_data(self) -> "Draft":
+    def within_the_data(self) -> Draft:
         """Cells that no row lies in are held within the range of the others."""
         if self.first.is_time or self.second.is_time:  # a trend runs on past the data
             return self
@@ -129,7 +129,7 @@ class Draft:
         degrees = self.first.degrees[:, :, None] * self.second.degrees[:, None]
         return degrees.reshape(len(degrees), -1)
 
-    def coarser(self, price: float) -> "Draft":
+    def coarser(self, price: float) -> Draft:
         """The cells that are worth their price. A point on one side costs a line of cells."""
         across = 1
         for _ in self.smooth.axes:

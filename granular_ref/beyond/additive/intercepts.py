@@ -26,7 +26,7 @@ class Intercepts:
         members = csr_array((weights, (self.groups, np.arange(len(weights)))))
         return members @ rows.T
 
-    def on(self, rows: Array, weights: Array) -> "Intercepts":
+    def on(self, rows: Array, weights: Array) -> Intercepts:
         """The same, for a problem with these shapes and target."""
         return replace(self, sums=self.totals(rows, weights))
 
@@ -49,7 +49,7 @@ class Intercepts:
         size = (self.values(coefficients) ** 2).sum() / self.variance / noise
         return size + np.log1p(self.variance * self.sums[:, 0]).sum()
 
-    def updated(self, solution: "Solution", noise: float) -> "Intercepts":
+    def updated(self, solution: Solution, noise: float) -> Intercepts:
         """(A5) for their variance."""
         shared = (solution.whitened(self.sums[:, :-1]) ** 2).sum(axis=1)
         shrinkage = self.shrinkage

@@ -33,7 +33,7 @@ class Fit:
     @classmethod
     def of(
         cls, sample: Training, whole: Training, encoding: Encoding, settings: Settings
-    ) -> "Fit":
+    ) -> Fit:
         """Search the sample, simplify, and round. The base is set on the `whole` data."""
         problem = Problem(sample, encoding, settings)
         smooth = Smooth(problem.best(), encoding)

@@ -37,7 +37,7 @@ class Solution:
     squares: float  # the weighted squared errors, plus the penalty
 
     @classmethod
-    def of(cls, moments: Array, prior: Array) -> "Solution":
+    def of(cls, moments: Array, prior: Array) -> Solution:
         """`moments` are the weighted products of the shapes and, last, of the target."""
         scales = np.sqrt(np.append(1, prior))
         precision = moments[:-1, :-1] * scales * scales[:, None]
@@ -110,7 +110,7 @@ class Posterior:
             penalty += self.intercepts.penalty(solution.coefficients, self.noise)
         return self.likelihood.log_density(self.eta, self.noise) - penalty / 2
 
-    def refitted(self, variances: Variances, rounds: int = 1) -> "Posterior":
+    def refitted(self, variances: Variances, rounds: int = 1) -> Posterior:
         """The fit of other terms, starting from this one."""
         return fit(self.likelihood, variances, self.intercepts, self.eta, rounds)
 

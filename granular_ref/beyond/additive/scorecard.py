@@ -24,7 +24,7 @@ class Table:
         """The positions of its inputs among the user's columns."""
         return [axis.column for axis in self.axes]
 
-    def counted(self, X: Array, encoding: Encoding) -> "Table":
+    def counted(self, X: Array, encoding: Encoding) -> Table:
         """The same table, with these rows counted into its cells."""
         first, second, *_ = (
             *(a.degrees(X, encoding) for a in self.axes),

@@ -55,7 +55,8 @@ class Smooth:
                 return term.shapes.repeat(across, axis=0)
             return np.tile(term.shapes, (down, 1))
 
-        block = np.r_[tuple(posterior.spans[term] for term in parts)]
+        spans = [posterior.spans[term] for term in parts]
+        block = np.concatenate([np.arange(span.start, span.stop) for span in spans])
         shapes = np.hstack([*map(on_every_cell, parts)]) - posterior.design[block].mean(
             axis=1
         )

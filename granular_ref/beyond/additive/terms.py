@@ -43,7 +43,7 @@ class Term:
         """The coefficients' shares of its variance, if all its parts count alike."""
         return self.parts.sum(axis=1) / self.parts.sum()
 
-    def take(self, rows: Array) -> "Term":
+    def take(self, rows: Array) -> Term:
         """The same term, on some of the training rows."""
         return replace(self, design=self.design[:, rows])
 

@@ -35,7 +35,7 @@ class Bends:
     shapes: Array  # (shapes, knots)
 
     @classmethod
-    def of(cls, input: int, x: Array) -> "Bends | None":
+    def of(cls, input: int, x: Array) -> Bends | None:
         """The shapes for an input with these values, or None if it has only two."""
         points = knots(x)
         if len(points) < 3:

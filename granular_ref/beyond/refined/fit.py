@@ -59,7 +59,7 @@ class Fit:
         encoding: Encoding,
         rng: np.random.Generator,
         retunes: bool,
-    ) -> "Fit":
+    ) -> Fit:
         """Learn from `data`. Chances are then moved to add up to the `whole` data's outcomes."""
         order = rng.permutation(len(data.y))
         shuffled = data.take(order)

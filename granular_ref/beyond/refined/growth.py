@@ -77,9 +77,9 @@ def without_idle_rules(tuner: Tuner) -> Tuner:
         led = np.bincount(tuner.state.z.argmax(axis=0), minlength=R)
         if R == 1 or led.min() >= LEAST_LED:
             return tuner
-        tuner = tuner.keeping(np.flatnonzero(led >= min(LEAST_LED, led.max()))).run(
-            STEPS
-        )
+        tuner = tuner.keeping(
+            np.flatnonzero(led >= min(LEAST_LED, int(led.max())))
+        ).run(STEPS)
 
 
 def grow(single: Tuner, local: Array, max_rules: int, cluster: Clusterer) -> Tuner:

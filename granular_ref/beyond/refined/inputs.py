@@ -30,7 +30,7 @@ class Warp:
     scaling: Scaling
 
     @classmethod
-    def fit(cls, X: Array, numeric: Array, clock: int | None = None) -> "Warp":
+    def fit(cls, X: Array, numeric: Array, clock: int | None = None) -> Warp:
         """Take the log of each `numeric` input that has a long upper tail, but not of time."""
         low, high = fences(X)
         X = X.clip(low, high)

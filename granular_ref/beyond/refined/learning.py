@@ -67,7 +67,7 @@ class _Start:
     @classmethod
     def of(
         cls, data: Training, encoding: Encoding, t: Array, likelihood: Likelihood
-    ) -> "_Start":
+    ) -> _Start:
         target = Target.of(likelihood)
         used, linear = _linear(
             t,

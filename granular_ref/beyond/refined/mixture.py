@@ -49,7 +49,7 @@ class Mixture:
         departures, gates = theta[shared:].reshape(2, self.R, len(self.local))
         return theta[:shared], departures, gates
 
-    def rows(self, chosen: Array) -> "Mixture":
+    def rows(self, chosen: Array) -> Mixture:
         """The same rules on some of the rows."""
         inputs = self.inputs.take(chosen, axis=1)
         return replace(self, inputs=inputs, local=self.local.take(chosen, axis=1))

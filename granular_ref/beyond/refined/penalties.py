@@ -38,7 +38,7 @@ class Penalties:
     strength: Array  # of each group
 
     @classmethod
-    def first(cls, mixture: Mixture, inherited: "Penalties | None") -> "Penalties":
+    def first(cls, mixture: Mixture, inherited: Penalties | None) -> Penalties:
         """The first guesses, or those of a smaller model wherever it has them."""
         k = len(mixture.local)
         straight = len(mixture.inputs) - sum(mixture.bends)
@@ -59,7 +59,7 @@ class Penalties:
         """The penalty on each parameter."""
         return self.strength[self.groups]
 
-    def updated(self, moved: Array, determined: Array) -> "Penalties":
+    def updated(self, moved: Array, determined: Array) -> Penalties:
         """MacKay's rule: the parameters that the data determine, over their moves squared.
 
         An input that carries nothing determines little and moves less, so its

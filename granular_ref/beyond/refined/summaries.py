@@ -161,10 +161,10 @@ def _move(column: Column, inputs: Array) -> tuple[str, Array, Array] | None:
         low, high = np.quantile(x, [1 - HOLDS, HOLDS], method="nearest")
     if low == high:
         return None
-    low, high = outward(low, high, high - low, column.kind)
-    ends = " to ".join(value_words(end, column.kind) for end in (low, high))
-    before, after = (np.append(end, column.usual[1:]) for end in (low, high))
-    return f"as {column.name} goes {ends}", before, after
+    ends = outward(low, high, high - low, column.kind)
+    words = " to ".join(value_words(end, column.kind) for end in ends)
+    before, after = (np.append(end, column.usual[1:]) for end in ends)
+    return f"as {column.name} goes {words}", before, after
 
 
 def summarise(
@@ -182,7 +182,9 @@ def summarise(
 
     Chances are summed up by their mean, which is the rate of the outcome.
     """
-    typical: Typical = np.mean if chances else np.median
+    typical: Typical = np.median
+    if chances:
+        typical = np.mean
     columns = np.argsort(-importances, kind="stable")[
         : min(COLUMNS, np.count_nonzero(importances))
     ]

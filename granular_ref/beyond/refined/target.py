@@ -18,7 +18,7 @@ class Target:
     scale: float = 1.0
 
     @classmethod
-    def of(cls, likelihood: Likelihood) -> "Target":
+    def of(cls, likelihood: Likelihood) -> Target:
         """Log-odds are already of about unit size."""
         eta = likelihood.start()
         scale = 1.0 if likelihood.link == "logit" else eta.std()
@@ -34,7 +34,7 @@ class Target:
         """The noise's, where the mean says it all."""
         return 1.0 if self.likelihood.link == "logit" else None
 
-    def take(self, rows: Array) -> "Target":
+    def take(self, rows: Array) -> Target:
         """The same, for some of the rows."""
         return replace(self, likelihood=self.likelihood.take(rows))
 

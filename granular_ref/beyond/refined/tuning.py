@@ -36,7 +36,7 @@ class Tuner:
         mixture: Mixture,
         target: Target,
         gates: Array,
-        smaller: "Tuner | None" = None,
+        smaller: Tuner | None = None,
         blocks: Blocks | None = None,
     ) -> None:
         self.mixture = mixture
@@ -75,7 +75,7 @@ class Tuner:
         self.state = state
         self.residuals = whiten(self.blocks, self.y - state.mode)
 
-    def run(self, steps: int, adapt: bool = True) -> "Tuner":
+    def run(self, steps: int, adapt: bool = True) -> Tuner:
         """Take up to `steps`; with `adapt`, renew the penalties and the noise after each."""
         n = len(self.y)
         size = min(n, int(np.clip(n // 3, *CURVATURE_ROWS)))
@@ -176,7 +176,7 @@ class Tuner:
             error * self.optimism, LEAST_VARIANCE
         )
 
-    def keeping(self, rules: Array) -> "Tuner":
+    def keeping(self, rules: Array) -> Tuner:
         """The same fit with only these rules."""
         other = copy(self)
         other.mixture = replace(self.mixture, R=len(rules))

@@ -29,7 +29,7 @@ MATTERS = 0.01  # of the importance
 UNSAID = Wording("not recorded", "not recorded", "")
 
 
-def as_rules(model: "RefinedGranularRegressor") -> Rules:
+def as_rules(model: RefinedGranularRegressor) -> Rules:
     """One rule for each row of the model's tables."""
     names = model.input_names_
     spans = np.ptp(model.input_range_, axis=0).tolist()
@@ -63,7 +63,7 @@ def as_rules(model: "RefinedGranularRegressor") -> Rules:
     )
 
 
-def _inputs(model: "RefinedGranularRegressor") -> list[str]:
+def _inputs(model: RefinedGranularRegressor) -> list[str]:
     """Every input that matters, whether or not a rule's summary speaks of it."""
     if model.importances_ is None:
         return []
@@ -75,7 +75,7 @@ def _inputs(model: "RefinedGranularRegressor") -> list[str]:
 
 
 def _worded(
-    rule: Rule, summary: Summary, alone: bool, model: "RefinedGranularRegressor"
+    rule: Rule, summary: Summary, alone: bool, model: RefinedGranularRegressor
 ) -> Rule:
     step = min(rule.span / COARSE, np.ptp(summary.granule) / 10)
     lower, mode, upper = (rounded(corner, step) for corner in summary.granule)
