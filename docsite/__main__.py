@@ -2,7 +2,16 @@
 
 import shutil
 
-from docsite import commands, diagrams, equations, explorer, labs, results, schema
+from docsite import (
+    commands,
+    diagrams,
+    equations,
+    explorer,
+    labs,
+    results,
+    schema,
+    source,
+)
 from docsite.equations import ROOT
 
 GENERATED = ROOT / "docs" / "generated"
@@ -17,6 +26,7 @@ def main() -> None:
     shutil.copytree(KATEX / "dist" / "fonts", GENERATED / "katex" / "fonts")
     for file in (KATEX / "dist" / "katex.min.css", KATEX / "LICENSE"):
         shutil.copy(file, GENERATED / "katex")
+    source.write_archive(GENERATED / "granular_ref.zip")
     snippets = [*equations.snippets(), *diagrams.snippets(), *schema.snippets()]
     snippets += [
         *results.snippets(),

@@ -27,6 +27,8 @@ def notebook(source: Path, solved: bool) -> Any:
     book.metadata = {"kernelspec": KERNEL}
     cells = []
     for cell in book.cells:
+        if "answer" in cell.metadata.get("tags", ()) and not solved:
+            continue
         solution = cell.metadata.get("solution")
         cell.metadata = {}
         if checks := IMPORT.search(cell.source):

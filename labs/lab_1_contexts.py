@@ -3,7 +3,7 @@
 #
 # A granular model answers with a triangle, and makes it by blending a few fixed triangles. In this lab you
 # build those triangles and write the arithmetic that blends them. It takes about half an hour. Read the
-# site's primer first.
+# site's primer first. The equation numbers are those of the two papers that the site calls mgfm and cgk.
 #
 # Run the cells in order, with Shift+Enter. In each exercise, replace `raise NotImplementedError` with
 # your code, run that cell, and then run the check below it. The check prints "Right.", or says what is
@@ -37,7 +37,7 @@ from labs.checks.contexts import (
 
 # %% solution="granular_ref.granules.contexts.membership"
 def membership(y, context):
-    """The degree of each value of the array y in the triangle (lower, peak, upper)."""
+    """An array with the degree of each value of y in the triangle (lower, peak, upper)."""
     raise NotImplementedError
 
 
@@ -88,6 +88,7 @@ plt.show()
 #
 # The *α-cut* of a fuzzy set is the interval in which the degree is at least $\alpha$. At $\alpha = 0$ we take it
 # to run from foot to foot, and at $\alpha = 1$ it is just the peak. In between, each end moves along a straight line.
+# A user who wants a narrower interval than the whole base of an answer can take such a cut, as `Triangular.alpha_cut` does.
 
 
 # %%
@@ -111,7 +112,7 @@ check_alpha_cut(alpha_cut)
 
 # %%
 def times(z, A):
-    """The three corners of z ⊗ A, where A is an array (lower, peak, upper)."""
+    """An array with the three corners of z ⊗ A, where A is an array (lower, peak, upper)."""
     # BEGIN SOLUTION
     return np.sort(z * A)
     # END SOLUTION
@@ -172,3 +173,7 @@ print(weighted_corners(z, Triangular(*contexts.T)))
 # What would make the answers narrower?
 #
 # In lab 2 you find the clusters, from which the weights `z` come.
+
+# %% [markdown] tags=["answer"]
+# **Answer.** The errors play no part. The widths were fixed when the contexts were laid out, before any fitting. More contexts
+# make narrower answers, whether or not the model is accurate enough to deserve them.

@@ -3,7 +3,8 @@
 #
 # A granular model gets its rules by clustering. In this lab you write context-based fuzzy c-means (CFCM), whose
 # clusters are round, and then context-based Gustafson–Kessel clustering (CGK), whose clusters are ellipses. Your
-# loops are checked against the site's golden values. It takes about an hour. Read the site's primer first.
+# loops are checked against the site's *golden values*, which are exact results on ten rows. It takes about an hour. Read the
+# site's primer first. The equation numbers are those of the two papers that the site calls mgfm and cgk.
 #
 # Run the cells in order, with Shift+Enter. In each exercise, replace `raise NotImplementedError` with
 # your code, run that cell, and then run the check below it. The check prints "Right.", or says what is
@@ -24,7 +25,6 @@ import numpy as np
 
 from granular_ref.clustering.cgk import shrink
 from labs.checks.clustering import (
-    SHRINKAGE,
     check_centres,
     check_cfcm,
     check_cgk,
@@ -55,7 +55,7 @@ def euclidean(X, V):
 check_euclidean(euclidean)
 
 # %% [markdown]
-# ## 2. Memberships: mgfm (3)
+# ## 2. Memberships (equation 3 of the mgfm paper)
 #
 # Each row shares out its degree $f_k$ among the clusters, and the nearer ones get more:
 #
@@ -76,7 +76,7 @@ def memberships(D, f, m):
 check_memberships(memberships)
 
 # %% [markdown]
-# ## 3. Centres: mgfm (4)
+# ## 3. Centres (equation 4 of the mgfm paper)
 #
 # Each centre moves to a weighted mean of the rows:
 #
@@ -93,7 +93,7 @@ def centres(X, U, m):
 check_centres(centres)
 
 # %% [markdown]
-# ## 4. The objective: mgfm (5)
+# ## 4. The objective (equation 5 of the mgfm paper)
 #
 # Both updates lower the same sum, which measures how widely the rows scatter about their centres:
 #
@@ -179,7 +179,7 @@ check_fuzzy_covariance(fuzzy_covariance)
 #
 # $$ A = (\det F)^{1/d} \, F^{-1} $$
 #
-# *Hint:* `np.linalg.det` and `np.linalg.inv`.
+# *Hint:* use `np.linalg.det` and `np.linalg.inv`. `F ** -1` is not the inverse of a matrix.
 
 
 # %%
@@ -194,10 +194,11 @@ def norm_matrix(F):
 check_norm_matrix(norm_matrix)
 
 # %% [markdown]
-# ## 8. The distance: cgk (2)
+# ## 8. The distance (equation 2 of the cgk paper)
 #
-# The squared distance is now $(x_k - v_i)^{\mathsf T} A_i \, (x_k - v_i)$. Any such $A$ can be written as
-# $R^{\mathsf T} R$, and we call $R$ its *root*. The distance is then an ordinary sum of squares:
+# The squared distance is now $(x_k - v_i)^{\mathsf T} A_i \, (x_k - v_i)$, which is known as a *Mahalanobis distance*. The Cholesky
+# factorisation writes $A$ as $R^{\mathsf T} R$, and we call $R$ its *root*. The distance is then an ordinary sum of squares, which
+# rounding can never make negative:
 #
 # $$ D_{ki} = \lVert R_i \, (x_k - v_i) \rVert^2 $$
 #
@@ -219,7 +220,7 @@ check_mahalanobis(mahalanobis)
 # ## 9. The loop, with ellipses
 #
 # The function `roots_of` is written for you, from your two functions. It also calls the package's `shrink`, which
-# blends $F$ with a little of a sphere, so that a very thin cluster can still be inverted.
+# blends $F$ with a tenth of a sphere, so that a very thin cluster can still be inverted.
 #
 # The clusters start round. Each step of CGK then does these three things, in this order:
 #
@@ -233,7 +234,7 @@ def roots_of(X, V, U, m):
     """The root of each cluster's norm matrix."""
     roots = []
     for v, u in zip(V, U.T):
-        A = norm_matrix(shrink(fuzzy_covariance(X, v, u, m), SHRINKAGE))
+        A = norm_matrix(shrink(fuzzy_covariance(X, v, u, m), 0.1))
         roots.append(np.linalg.cholesky(A).T)
     return np.array(roots)
 
@@ -260,10 +261,10 @@ check_cgk(cgk)
 
 # %%
 plt.plot(*X.T, ".", color="grey", label="rows")
-plt.plot(*cfcm(X, f, start, 2, 50).T, "s", markersize=12, label="CFCM's centres")
-plt.plot(*cgk(X, f, start, 2, 50).T, "*", markersize=18, label="CGK's centres")
-plt.gca().set(xlabel="first input", ylabel="second input")
-plt.legend()
+plt.plot(*cfcm(X, f, start, 2, 50).T, "s", markersize=10, label="CFCM's centres")
+plt.plot(*cgk(X, f, start, 2, 50).T, "*", markersize=15, label="CGK's centres")
+plt.gca().set(xlabel="first input", ylabel="second input", aspect="equal")
+plt.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 plt.show()
 
 # %% [markdown]
@@ -271,3 +272,7 @@ plt.show()
 #
 # Set `f[X[:, 0] < 0] = 0`, as if only the rows on the right belonged to the context, and draw the last picture
 # again. Where do the centres go? Lab 3 does this once for each context, and makes a rule of every centre.
+
+# %% [markdown] tags=["answer"]
+# **Answer.** All the centres move into the right half, since a row with $f = 0$ has no weight. That is how a context steers the
+# clustering toward the inputs that go with its targets.

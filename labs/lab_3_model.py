@@ -71,7 +71,7 @@ check_find_centres(find_centres)
 # ## 3. Fire the rules
 #
 # A rule's *firing strength* for a row is the row's membership in that rule's cluster, among all the centres at
-# once. The target of a new row is not known, so there is no context, and every $f$ is 1. Use `memberships(D, f, m)`
+# once. The target of a new row is not known, so there is no context, and `f` is `np.ones(len(X))`. Use `memberships(D, f, m)`
 # with $m = 2$. The paper's table agrees best with the ordinary distance here, so use `euclidean(X, V)`.
 
 
@@ -87,7 +87,7 @@ def firing(X, V):
 check_firing(firing)
 
 # %% [markdown]
-# ## 4. Gather the rules of each context: cgk (8)
+# ## 4. Gather the rules of each context (equation 8 of the cgk paper)
 #
 # All the rules of one context have the same triangle as their conclusion, so their strengths can be added up.
 # `owners[r]` is the number of the context that rule `r` belongs to, counting from 0.
@@ -126,8 +126,8 @@ check_bias(bias)
 # %% [markdown]
 # ## 6. The published cell
 #
-# This is the whole model, made of your functions. The odd rows train and the even rows test. The paper's first and
-# last contexts reach past the data, which is `ends="extended"`. The start is random, so we average over five seeds.
+# This is the whole model, made of your functions. The first, third, fifth, … rows train, and the others test. The paper's first and
+# last contexts have their outer foot one whole step beyond their peak, which is `ends="extended"`. The start is random, so we average over five seeds.
 
 # %%
 X, y = datasets.load("concrete", return_X_y=True)
@@ -152,8 +152,12 @@ check_table_1([held_out_pi(6, 4, seed) for seed in range(5)])
 # ## To think about
 #
 # Run the cell below. Why is PI exactly 0 at $P = 2$, and nearly 0 at $P = 3$? Work out the width of an extended
-# context, as a share of the target's range.
+# context, as a share of the target's range. Specificity is 1 less that share, or 0 if that would be negative.
 
 # %%
 for P in range(2, 7):
     print(P, round(held_out_pi(P, 4, seed=0), 4))
+
+# %% [markdown] tags=["answer"]
+# **Answer.** A step between peaks is $1 / (P - 1)$ of the training range, and every extended context is two steps wide. So is every blend of them.
+# At $P = 2$ that is twice the range, and specificity is 0. At $P = 3$ it is the whole training range, which is only a little less than the test range.

@@ -100,7 +100,9 @@ check_tsk(TSK)
 # ## 4. Compare
 #
 # `selection.compare` gives every model the same random splits. Your model predicts plain numbers, so `compare` gives it
-# intervals from its errors on rows held out within each training set. Each model is judged against the first.
+# intervals of one width, from its errors on rows held out within each training set. That width is the one with the best performance
+# index (PI), which is coverage times specificity, so the coverage is whatever that gives. On each data set, each model gets a verdict
+# on its PI against the first model's.
 
 # %%
 models = {
@@ -114,11 +116,18 @@ found = selection.compare(models, data, splits=10, progress=False, random_state=
 print(found)
 
 # %% [markdown]
-# Here is the root mean squared error, as a table for a paper, and the mean ranks by PI. The bar joins the models that
-# the tests cannot tell apart. Notice that it joins them all: three data sets are too few for a test of ranks.
+# Here is the root mean squared error, first to read and then as a table for a paper.
 
 # %%
+print(found.to_frame().pivot(index="data", columns="model", values="rmse").round(2))
 print(found.to_latex("rmse"))
+
+# %% [markdown]
+# The verdicts above each hold for one data set. A paper also asks whether a model is better on data sets in general. For that, rank
+# the models by PI on each set, and average the ranks. Wilcoxon's test then counts each data set as one observation, and a bar joins the
+# models that it cannot tell apart. Notice that the bar joins them all: three observations are too few, however clear each one is.
+
+# %%
 found.plot()
 plt.show()
 
@@ -129,4 +138,8 @@ plt.show()
 # compare that with the `rules_` of a fitted `GranularRegressor`.
 #
 # If you now tuned `penalty` until this table looked best, the table would flatter your model. Pass
-# `GridSearchCV(TSK(), {"penalty": [0.01, 0.1, 1]})` as the model instead, so that only training rows choose it.
+# `GridSearchCV(TSK(), {"penalty": [0.01, 0.1, 1]})`, from `sklearn.model_selection`, as the model instead, so that only training rows choose it.
+
+# %% [markdown] tags=["answer"]
+# **Answer.** It has given up rules that can be read. A granular rule says "then mpg is high". Each of your eight rules has eight coefficients on
+# standardised inputs, and they make sense only together.

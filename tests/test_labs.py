@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from docsite import labs
+from granular_ref.clustering import cgk, loop
+from granular_ref.clustering.prototypes import Prototypes
 from labs.checks import clustering, contexts
 from labs.checks.compare import NotRightYet
 
@@ -36,8 +38,10 @@ def test_each_blank_fails_its_check_and_each_solution_passes(
     assert capsys.readouterr().out.count("Right.") == blanks
 
 
-def test_there_are_four_labs_in_two_versions():
-    assert len(dict(labs.notebooks())) == 8
+def test_only_the_solved_versions_of_the_four_labs_have_the_answers():
+    answered = {name: "**Answer.**" in text for name, text in labs.notebooks()}
+    assert answered == {name: "solved" in name for name in answered}
+    assert len(answered) == 8
 
 
 def shares(D, power):
@@ -66,3 +70,25 @@ def test_a_check_names_the_mistake(attempt, hint):
 def test_a_check_tries_the_awkward_case_too():
     with pytest.raises(NotRightYet, match="swaps the feet"):
         contexts.check_times(lambda z, A: z * A)
+
+
+def test_a_list_is_refused_since_later_cells_need_an_array():
+    with pytest.raises(NotRightYet, match=r"np\.array"):
+        contexts.check_times(lambda z, A: sorted(z * A))
+
+
+def test_a_fuzzifier_that_is_taken_to_be_2_is_caught():
+    with pytest.raises(NotRightYet, match="m need not be 2"):
+        clustering.check_fuzzy_covariance(
+            lambda X, v, u, m: cgk.fuzzy_covariance(X, v, u, 2)
+        )
+
+
+def test_a_loop_that_stays_round_is_told_so():
+    def round_loop(X, f, V, m, steps):
+        return loop.iterate(
+            X, f, Prototypes(V), m, max_iter=steps, tol=0
+        ).prototypes.centres
+
+    with pytest.raises(NotRightYet, match="stayed round"):
+        clustering.check_cgk(round_loop)

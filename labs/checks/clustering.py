@@ -1,5 +1,7 @@
 """The checks of lab 2, against the golden values."""
 
+from typing import Any
+
 import numpy as np
 
 from granular_ref.clustering import cfcm as reference
@@ -56,6 +58,9 @@ def check_centres(function: Function) -> None:
         "The weights are U ** m, and not U.": reference.centres(X, U, 1),
         "The weights are U ** m, and m need not be 2.": reference.centres(X, U, 2),
         "Divide each centre by the sum of its weights.": (U**m).T @ X,
+        "Each row of the result needs its own sum of weights. Use `[:, None]`.": (
+            (U**m).T @ X / (U**m).sum(axis=0)
+        ),
     }
     compare(function, {"X": X, "U": U, "m": m}, ROUND.V[1], mistakes)
     print("Right.")
@@ -66,14 +71,15 @@ def check_objective(function: Function) -> None:
     D = reference.euclidean(ROUND.X, ROUND.V[0])
     mistakes = {
         "The weights are U ** m, and not U.": (U * D).sum(),
+        "The weights are U ** m, and m need not be 2.": (U**2 * D).sum(),
         "D is already squared.": (U**m * D**2).sum(),
     }
     compare(function, {"U": U, "D": D, "m": m}, ROUND.J[0], mistakes)
     print("Right.")
 
 
-def check_loop(function: Function, case: Case) -> None:
-    mistakes = {
+def check_loop(function: Function, case: Case, mistakes: dict[str, Any]) -> None:
+    mistakes = mistakes | {
         "The centres never moved. Is the new V used in the next step?": case.V[0],
         "This is the result of one step. Is the new V used in the next?": case.V[1],
         "That is one step too few.": case.V[3],
@@ -85,7 +91,7 @@ def check_loop(function: Function, case: Case) -> None:
 
 
 def check_cfcm(function: Function) -> None:
-    check_loop(function, ROUND)
+    check_loop(function, ROUND, {})
 
 
 def check_fuzzy_covariance(function: Function) -> None:
@@ -98,8 +104,16 @@ def check_fuzzy_covariance(function: Function) -> None:
             "Divide by the sum of the weights.": [[1.25, 0], [0, 1]],
         },
     )
-    arguments = {"X": [[0, 0], [2, 4]], "v": [1, 2], "u": [1, 1], "m": 3}
-    compare(function, arguments, [[1, 2], [2, 4]])
+    # The weights are 1 and 1 / 8, and the gaps (1, 2) and (3, 0).
+    compare(
+        function,
+        {"X": [[2, 4], [4, 2]], "v": [1, 2], "u": [1, 0.5], "m": 3},
+        np.array([[17, 16], [16, 32]]) / 9,
+        {
+            "The weights are u ** m, and m need not be 2.": np.array([[13, 8], [8, 16]])
+            / 5
+        },
+    )
     print("Right.")
 
 
@@ -135,4 +149,22 @@ def check_mahalanobis(function: Function) -> None:
 
 
 def check_cgk(function: Function) -> None:
-    check_loop(function, ELLIPTIC)
+    def ending(ellipses: bool) -> Any:
+        """The centres after 4 steps with round clusters, or roots about the old centres."""
+        X, f, V, m = ELLIPTIC.X, ELLIPTIC.f, ELLIPTIC.V[0], ELLIPTIC.m
+        roots = np.array([np.eye(2), np.eye(2)])
+        for _ in range(4):
+            U = reference.memberships(reference_gk.mahalanobis(X, V, roots), f, m)
+            for i in range(len(V) if ellipses else 0):
+                F = reference_gk.fuzzy_covariance(X, V[i], U[:, i], m)
+                roots[i] = reference_gk.norm_root(reference_gk.shrink(F, SHRINKAGE))
+            V = reference.centres(X, U, m)
+        return V
+
+    mistakes = {
+        "The clusters stayed round. Use `mahalanobis`, and renew `roots`.": ending(
+            False
+        ),
+        "Work out the roots after the centres, from the new V.": ending(True),
+    }
+    check_loop(function, ELLIPTIC, mistakes)

@@ -22,7 +22,7 @@ def compare(
     mistakes: dict[str, Any] | None = None,
 ) -> None:
     """Call `function`. `mistakes` has the answers of common slips, by their explanations."""
-    name = function.__name__
+    name = function.__qualname__.rpartition("<locals>.")[2]
     expected = np.asarray(expected, dtype=float)
     given = [np.array(a, float) if np.ndim(a) else a for a in arguments.values()]
     try:
@@ -31,8 +31,13 @@ def compare(
         raise NotRightYet(f"`{name}`, or a function that it calls, is blank.") from None
     if answer is None:
         raise NotRightYet(f"`{name}` gives nothing back. Is its `return` missing?")
+    is_list = isinstance(answer, list | tuple)
     answer = np.asarray(answer, dtype=float)
     if _same(answer, expected):
+        if is_list:  # which the later cells could not use
+            raise NotRightYet(
+                f"`{name}`: The numbers are right. Wrap them in `np.array(...)`."
+            )
         return
     hints = [hint for hint, value in (mistakes or {}).items() if _same(answer, value)]
     with np.printoptions(precision=4, suppress=True):
@@ -52,6 +57,6 @@ def _fault(answer: Any, expected: Any) -> str:
     if answer.shape != expected.shape:
         return f"The shape is {answer.shape}, and should be {expected.shape}."
     if not np.isfinite(answer).all():
-        return "The answer has NaN or infinity, which usually comes of dividing by 0."
+        return "The answer has NaN or infinity, from a division by 0 or a negative power of 0."
     place = np.argwhere(~np.isclose(answer, expected, 1e-7, 1e-9))[0].tolist()
     return f"The first wrong value is at {place}." if place else "The value is wrong."

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from granular_ref import Triangular
-from labs.checks.compare import Function, compare
+from labs.checks.compare import Function, NotRightYet, compare
 
 
 def check_membership(function: Function) -> None:
@@ -72,8 +74,12 @@ def check_uniform_contexts(function: Function) -> None:
 
 
 def check_alpha_cut(function: Function) -> None:
+    def alpha_cut(A: Any, alpha: float) -> Any:
+        ends = function(A, alpha)
+        return None if ends is None else np.array(ends)  # any pair will do
+
     compare(
-        function,
+        alpha_cut,
         {"A": [0, 4, 12], "alpha": 0.25},
         [1, 10],
         {"alpha = 0 should give the feet, and alpha = 1 the peak.": [3, 6]},
@@ -94,7 +100,12 @@ def check_times(function: Function) -> None:
 
 def check_weighted_corners(function: Function) -> None:
     def weighted_corners(z: Any, corners: Any) -> Any:
-        return function(z, Triangular(corners[:, 0], corners[:, 1], corners[:, 2]))
+        Y = function(z, Triangular(corners[:, 0], corners[:, 1], corners[:, 2]))
+        if not (Y is None or isinstance(Y, Triangular)):
+            raise NotRightYet(
+                "Return the three arrays as `Triangular(lower, mode, upper)`."
+            )
+        return Y
 
     compare(
         weighted_corners,

@@ -32,18 +32,21 @@ def check_ridge(function: Function) -> None:
         function,
         {"H": [[1, 0], [1, 1], [0, 1]], "y": [5, 4, 2], "penalty": 2},
         [2, 1],
-        {"This is plain least squares. Add the penalty to the diagonal.": [4, 1]},
+        {
+            "This is plain least squares. Add the penalty to the diagonal.": [4, 1],
+            "The penalty goes only on the diagonal. Use `np.eye`.": [18 / 7, -3 / 7],
+        },
     )
     print("Right.")
 
 
 def check_tsk(kind: Any) -> None:
-    def predict_after_fitting_a_line(X: Any) -> Any:
+    def predict(X: Any) -> Any:
         rows = np.linspace(0, 10, 50)[:, None]
-        model = kind(penalty=1e-10).fit(rows, 3 * rows[:, 0] + 1)
-        answer = model.predict(X)
+        answer = kind(penalty=1e-10).fit(rows, 3 * rows[:, 0] + 1).predict(X)
         return None if answer is None else np.round(answer, 3)
 
-    # Whatever the strengths, rules that all say 3x + 1 blend to 3x + 1.
-    compare(predict_after_fitting_a_line, {"X": [[2], [5], [7]]}, [7, 16, 22])
+    # Whatever the strengths, rules that all say 3x + 1 blend to 3x + 1. Its mean is 16.
+    mistakes = {"`fit` centred the target, so add `self.mean_` back.": [-9, 0, 6]}
+    compare(predict, {"X": [[2], [5], [7]]}, [7, 16, 22], mistakes)
     print("Right.")
