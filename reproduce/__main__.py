@@ -6,11 +6,12 @@ from reproduce import figures, output, verdicts
 
 TABLES = [("mgfm", n) for n in range(1, 6)] + [("cgk", n) for n in range(1, 11)]
 CAPTION = (
-    f"All 15 tables. One is reproduced if our protocol's mean error is at most "
-    f"{verdicts.REPRODUCED['PI']} of PI or {verdicts.REPRODUCED['MPa']} MPa, and matched if a "
-    f"fitted reading's is at most {verdicts.MATCHED}. A table of the GA must also fail with the "
-    "GA never run, and its feet must beat 95% of random moves. The means leave out P = 2, "
-    "the feet before the GA, and two misprints."
+    "A table is reproduced if the mean error under our protocol is at most "
+    f"{verdicts.REPRODUCED['PI']} of PI, or {verdicts.REPRODUCED['MPa']} MPa. It is matched if the "
+    f"mean error under a fitted reading is at most {verdicts.MATCHED}. A table of the genetic "
+    "algorithm (GA) counts only if the match is lost when the GA is skipped, and its feet must be "
+    "nearer than 95% of random moves. The means leave out P = 2, the feet before the GA, and "
+    "two misprints."
 )
 
 

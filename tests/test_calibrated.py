@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, Ridge
 
 from granular_ref import (
     CalibratedGranularRegressor,
@@ -102,3 +102,9 @@ def test_a_plain_regressor_gets_the_conformal_interval_of_its_errors():
     assert np.ptp(Y.width) < 1e-9
     assert metrics.coverage(y[300:], Y) == pytest.approx(0.9, abs=0.05)
     assert model.predict_granule(table[:1].assign(kind="c")).width > 5 * Y.width[0]
+
+
+def test_a_plain_regressor_has_no_rules_to_explain():
+    X, y = curve()
+    with pytest.raises(ValueError, match="from rules, and Ridge has none"):
+        CalibratedGranularRegressor(Ridge()).fit(X, y).explain(X[0])

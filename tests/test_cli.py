@@ -1,7 +1,9 @@
 import io
 import json
+import re
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -87,7 +89,9 @@ def test_rows_that_cannot_be_predicted_keep_their_place(run):
     assert answers["mode"].isna().tolist() == [False, False, False, True, False]
     widths = answers["upper"] - answers["lower"]
     assert widths[2] > 2 * widths[1]
-    assert "wider granule for line 4: training saw 'r' rarely or never" in output.err
+    assert re.search(
+        "wider interval for line 4: '.*' is 'r', which training saw rarely", output.err
+    )
     assert "No prediction for line 5: cannot read 'oops'" in output.err
 
 
@@ -344,3 +348,16 @@ def test_the_csv_of_the_rules_has_one_number_to_a_cell(run, model):
     words = {"rule", "label", "input", "second input", "operation"}
     assert set(frame.select_dtypes(exclude=["number", "bool"])) <= words
     assert frame.select_dtypes("number").count().sum() > 40
+
+
+def test_a_warning_comes_once_and_its_advice_can_be_followed(run):
+    rng = np.random.default_rng(0)
+    pd.DataFrame(rng.normal(size=(200, 21))).add_prefix("c").to_csv(
+        "wide.csv", index=False
+    )
+    fit = ["fit", "wide.csv", "--target", "c0", "--model", "cfcm", "--contexts", "2"]
+    with warnings.catch_warnings(action="always"):
+        said = run(*fit).err.splitlines()
+        assert len(said) == len(set(said))
+        advice = re.search(r"Try fuzzifier=(\d\.\d+)", said[0])[1]
+        assert "distinct" not in run(*fit, "--fuzzifier", advice).err

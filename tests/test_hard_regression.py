@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
+from granular_ref import Triangular
 from tests.conftest import curve
 from tests.regressors import BOTH_BACKENDS, GRANULAR, small
 
@@ -124,7 +125,11 @@ def test_nan_in_an_array_is_refused_or_is_the_gap_that_it_is_in_a_table(model):
         by_table = answers(model, pd.DataFrame(rows))
         assert_array_equal(model.predict_granule(rows), by_table)
         assert_array_equal(answers(model, rows), by_table)
-        assert_sound(model.fit(X, Y).predict_granule(rows))
+        assert_allclose(answers(model, rows.tolist()), by_table, atol=1e-12)
+        first = np.asarray(model.fit(X, Y).predict_granule(rows))[:1]
+        assert_sound(Triangular(*first.T))
+        assert_allclose(model.predict_granule([[None, *rows[0, 1:]]]), first)
+        assert_allclose(model.explain(rows[0]).granule, first[0])
     else:
         with pytest.raises(ValueError, match="X contains NaN"):
             model.fit(rows, Y)
@@ -138,8 +143,8 @@ def test_rows_far_outside(model):
         [[1e200, 0, 0], [-1e200, 1e200, 1e200], [1e-140, 0, 0], [0, 1e308, -1e308]]
     )
     assert_sound(model.predict_granule(far))
-    with pytest.raises(ValueError, match="NaN"):
-        model.predict([[0, 0, np.nan]])
+    with pytest.raises(ValueError, match="infinity"):
+        model.predict([[0, 0, np.inf]])
 
 
 @pytest.mark.parametrize("columns", [["a", "b", "c"], [5, 6, 7]])

@@ -32,6 +32,10 @@ def is_built_in(model: Any) -> bool:
 
 def require_inherited_answer(model: Any, task: str) -> None:
     """Stop a task that reads the rules, if the model's answer may not come from them."""
+    if not hasattr(model, "predict_granule"):
+        raise ValueError(
+            f"{task} works from rules, and {type(model).__name__} has none."
+        )
     if has_custom_answer(model):
         method = (
             "predict_granule"

@@ -85,7 +85,7 @@ def coverage_by_part(
     if X is not None:
         if not is_table(X) or len(X) != len(target):
             raise ValueError(
-                f"X must be a table with a row for each of the {len(target)} targets."
+                f"X must be a DataFrame with a row for each of the {len(target)} targets."
             )
         encoding = Encoding.fit(X)
         numbers = encoding.transform(X)

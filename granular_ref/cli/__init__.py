@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import cache, partial
 from importlib import import_module
 from types import ModuleType
 
@@ -32,7 +33,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: _say("warning", message)
+            say_once = cache(
+                partial(_say, "warning")
+            )  # every fold may raise the same one
+            warnings.showwarning = lambda message, *_: say_once(str(message))
             _load(arguments.command).run(arguments)
             sys.stdout.flush()
     except BrokenPipeError:  # as under `| head`; keep Python's last flush quiet too

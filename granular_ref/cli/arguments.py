@@ -85,6 +85,7 @@ def _fit(command: ArgumentParser) -> None:
     )
     add("--contexts", metavar="P", type=int, help="for the other models; default: 6")
     add("--clusters", metavar="C", type=int, help="for the other models; default: 3")
+    add("--fuzzifier", metavar="M", type=float, help="for the other models; default: 2")
     add("--seed", metavar="N", type=int, default=0, help="default: 0")
     add = command.add_argument_group(
         "columns (each option may be repeated)"

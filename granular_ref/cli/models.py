@@ -57,11 +57,15 @@ def build(name: str, arguments: Namespace) -> Any:
     """The model of this name, under the other options."""
     level = coverage(arguments)
     seed = arguments.seed
-    sizes = _given(n_contexts=arguments.contexts, n_clusters=arguments.clusters)
+    sizes = _given(
+        n_contexts=arguments.contexts,
+        n_clusters=arguments.clusters,
+        fuzzifier=arguments.fuzzifier,
+    )
     if name in INTERVAL_MODELS:
         if sizes:
             raise ValueError(
-                f"--contexts and --clusters need another --model than {name}."
+                f"--contexts, --clusters and --fuzzifier need another --model than {name}."
             )
         options = _given(max_rules=arguments.max_rules) | {"coverage": level}
         return getattr(library, INTERVAL_MODELS[name])(random_state=seed, **options)

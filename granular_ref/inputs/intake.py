@@ -1,5 +1,6 @@
 """From what the user passes, an array or a table, to checked rows."""
 
+from contextlib import suppress
 from dataclasses import replace
 from math import isnan
 from typing import Any
@@ -53,7 +54,7 @@ def training_rows(
 def _encoded_rows(model: Any, X: Any, y: Any, target: str) -> Training:
     unknown = None
     if _has_gaps(X):
-        X = require("pandas", "cli").DataFrame(X)
+        X = require("pandas", "cli").DataFrame(X, dtype=float)
     if is_table(X) and min(X.shape):
         validate_data(model, X, skip_check_array=True)
         encoding, learner = Encoding.learned(X)
@@ -82,7 +83,10 @@ def _encoded_rows(model: Any, X: Any, y: Any, target: str) -> Training:
 
 
 def _has_gaps(X: Any) -> bool:
-    """Whether X is an array with NaN, as scikit-learn makes of a table with gaps."""
+    """Whether X is rows of numbers with NaN, as scikit-learn makes of a table with gaps."""
+    if type(X) is list or (type(X) is np.ndarray and X.dtype == object):
+        with suppress(TypeError, ValueError):  # text is left to the encoding
+            X = np.array(X, float)
     floats = type(X) is np.ndarray and X.dtype.kind == "f" and X.ndim == 2
     return floats and isnan(X.min(initial=0))
 
@@ -157,7 +161,10 @@ def single_row(model: Any, row: Any) -> Rows:
         not labels if encoding.is_plain else labels == encoding.inputs != encoding.names
     ):
         x = [row_values(row, model.input_names_)]
-        return Rows(check_array(x, dtype=float, input_name="row"), model.input_names_)
+        if not (encoding and encoding.is_plain and _has_gaps(x)):
+            return Rows(
+                check_array(x, dtype=float, input_name="row"), model.input_names_
+            )
     table = _as_table(encoding, [row_values(row, encoding.features)]).infer_objects()
     if encoding.index and hasattr(row, "to_frame"):  # a Series is named by its index
         table = table.set_axis([row.name])

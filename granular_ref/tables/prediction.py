@@ -16,7 +16,7 @@ from granular_ref.tables.reading import Source, read_table
 from granular_ref.tables.table import Options, Request, Table
 
 NO_ANSWER = "No prediction for"
-WIDER = "A wider granule for"
+WIDER = "A wider interval for"
 SHOWN = 5
 
 
@@ -95,8 +95,8 @@ def _categories(column: Column, known: columns.Column) -> tuple[Any, Array, Arra
     places = known.places(texts, column.table.options.missing)
     unknown = (places < 0)[codes] & bool(known.levels)
     strange = texts[pd.unique(codes[unknown])[:SHOWN]]
-    names = ", ".join(repr(text) if text else "a gap" for text in strange)
-    why = f"training saw {names} rarely or never in {column.name!r}"
+    names = " or ".join(repr(text) if text else "missing" for text in strange)
+    why = f"{column.name!r} is {names}, which training saw rarely or never"
     labels = np.array([*known.levels, ""], object)[places]
     spelt = pd.Categorical(np.where(places < 0, texts, labels))[codes]
     return spelt, np.zeros(len(codes), bool), unknown, why
