@@ -71,13 +71,22 @@ test-site: docs $(VENV)/.extra-dev
 	$(BIN)/python -m pytest -q tests/site/test_browser.py tests/site/test_names.py tests/site/test_report.py
 
 # The peers pin NumPy against each other, so they get an environment of their own.
-.venv-peers/.built: $(SOURCES) benchmarks/requirements.txt benchmarks/peers.txt
+.venv-peers/.peers: $(SOURCES) benchmarks/requirements.txt benchmarks/peers.txt
 	$(MAKE) install VENV=.venv-peers
 	.venv-peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt
 	.venv-peers/bin/python -m pip install --quiet --no-deps -r benchmarks/peers.txt
+	touch $@
 
-benchmark-%: .venv-peers/.built
+# CatBoost has no build for Python 3.15, so it runs in a process of its own.
+.venv-catboost/.built:
+	python3.14 -m venv .venv-catboost
+	.venv-catboost/bin/python -m pip install --quiet catboost scikit-learn
+	touch $@
+
+benchmark-accuracy: .venv-catboost/.built
+
+benchmark-%: .venv-peers/.peers
 	.venv-peers/bin/python -m benchmarks.$* $(ARGS)
 
 clean:
-	rm -rf .venv .venv-peers build dist results site docs/generated node_modules granular_ref/_kernels.*.so
+	rm -rf .venv .venv-peers .venv-catboost build dist results site docs/generated node_modules granular_ref/_kernels.*.so

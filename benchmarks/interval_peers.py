@@ -4,7 +4,6 @@ from copy import copy
 from typing import Any, Self
 
 import numpy as np
-from catboost import CatBoostRegressor
 from crepes import ConformalRegressor
 from cubist import Cubist
 from interpret.glassbox import ExplainableBoostingRegressor
@@ -17,6 +16,7 @@ from sklearn.ensemble import (
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold
 
+from benchmarks.catboost_process import CatBoost
 from granular_ref import metrics
 from granular_ref._support.arrays import Array
 
@@ -26,10 +26,7 @@ LEARNERS: dict[str, tuple[Any, int]] = {
     "boosting": (HistGradientBoostingRegressor(random_state=0), 2),
     "extra trees": (ExtraTreesRegressor(random_state=0), 2),
     "Cubist": (Cubist(n_rules=24, n_committees=1, random_state=0), 3),
-    "CatBoost": (
-        CatBoostRegressor(verbose=0, thread_count=1, allow_writing_files=False),
-        2,
-    ),
+    "CatBoost": (CatBoost(), 2),
     "EBM": (ExplainableBoostingRegressor(outer_bags=2, interactions=10, n_jobs=1), 1),
 }
 LEVELS = np.arange(0.5, 0.996, 0.005)
