@@ -70,7 +70,7 @@ def map_chunks(
 
 def each_chunk(work: Callable[[slice], None], count: int, threads: int) -> None:
     """Do some work on each chunk of `count` rows."""
-    if threads == 1 or count <= CHUNK_ROWS:
+    if threads == 1:
         for rows in chunk_slices(count):
             work(rows)
     else:

@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from granular_ref._support.arrays import Array, chunk_slices, each_chunk, finite_chunk
+from granular_ref._support.arrays import (
+    CHUNK_ROWS,
+    Array,
+    chunk_slices,
+    each_chunk,
+    finite_chunk,
+)
 from granular_ref._support.equations import equation
 from granular_ref.clustering import backend
 from granular_ref.granules.triangular import Triangular
@@ -58,18 +64,19 @@ def fused_answer(
     rules: RuleBase, X: Array, strongest: Array | None = None, threads: int = 1
 ) -> Array:
     """`answer` on the kernel, which never stores the strengths."""
+
+    def blend(chunk: Array, out: Array | None) -> Array:
+        at, m = rules.premises, rules.fuzzifier
+        Y = backend.fire(chunk, rules.scaling, at, m, rules.consequents, strongest=out)
+        return add_bias(Y, rules)
+
+    if len(X) <= CHUNK_ROWS:  # these were checked as they came in
+        return blend(X.astype(float, copy=False), strongest)
     Y = np.empty((len(X), 3), order="F")
 
     def fill(rows: slice) -> None:
-        blended = backend.fire(
-            finite_chunk(X, rows),
-            rules.scaling,
-            rules.premises,
-            rules.fuzzifier,
-            rules.consequents,
-            strongest=None if strongest is None else strongest[rows],
-        )
-        Y[rows] = add_bias(blended, rules)
+        out = None if strongest is None else strongest[rows]
+        Y[rows] = blend(finite_chunk(X, rows), out)
 
     each_chunk(fill, len(X), threads)
     return Y
