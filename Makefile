@@ -5,6 +5,8 @@ VENV ?= .venv
 DRAFT ?=
 RESULTS = results/.made$(DRAFT)
 STUDY = results/.studied$(DRAFT)
+PAGES = mkdocs.yml tests/test_equations.py \
+	$(shell find docs docsite labs -name generated -prune -o -name __pycache__ -prune -o -type f -print)
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet
 SOURCES = pyproject.toml setup.py granular_ref/_kernels.pyx $(wildcard granular_ref/_kernel/*.pxi)
@@ -24,7 +26,7 @@ $(VENV)/.built: $(SOURCES) | $(BIN)/python
 	touch $@
 
 $(VENV)/.extra-%: pyproject.toml | $(VENV)/.built
-	$(PIP) --editable ".[$*]"
+	$(PIP) --only-deps ".[$*]"
 	touch $@
 
 reproduce: install
@@ -59,16 +61,19 @@ node_modules/katex: package.json
 	npm install --no-package-lock --no-audit --no-fund
 	touch $@
 
-docs: $(VENV)/.extra-docs node_modules/katex $(RESULTS) $(STUDY)
+docs: site/.built$(DRAFT)
+
+site/.built$(DRAFT): $(VENV)/.extra-docs node_modules/katex $(RESULTS) $(STUDY) $(PAGES)
 	$(BIN)/python -m docsite
 	$(BIN)/python -m mkdocs build --strict
 	node docsite/render_maths.mjs site
+	touch $@
 
 serve: docs
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory site 8000
 
 test-site: docs $(VENV)/.extra-dev
-	$(BIN)/python -m pytest -q tests/site/test_browser.py tests/site/test_names.py tests/site/test_report.py
+	$(BIN)/python -m pytest -q -n auto tests/site/test_browser.py tests/site/test_names.py tests/site/test_report.py
 
 # The peers pin NumPy against each other, so they get an environment of their own.
 .venv-peers/.peers: $(SOURCES) benchmarks/requirements.txt benchmarks/peers.txt
