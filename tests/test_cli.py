@@ -51,12 +51,13 @@ def test_a_bundled_set_gives_the_same_figures_twice(run):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_fit_predict_and_rules(run, model):
+    # Calibrating within every fold would run the GA 36 times.
+    coverage = [] if model == "optimized" else ["--coverage", "0.8"]
     printed = run(
         *FIT,
         "--model",
         model,
-        "--coverage",
-        "0.8",
+        *coverage,
         "--save",
         "m.json",
         "--report",
