@@ -12,7 +12,7 @@ from granular_ref import GranularRegressor, datasets, metrics
 from tests.conftest import ROOT
 
 SITE = ROOT / "site"
-PATIENCE = 30_000  # milliseconds
+expect.set_options(timeout=30_000)  # milliseconds, for a busy machine
 PHONE = {"width": 390, "height": 800}
 PAGES = sorted(str(path.parent.relative_to(SITE)) for path in SITE.rglob("index.html"))
 
@@ -45,6 +45,12 @@ def page(browser, base):
     assert faults == []
 
 
+def visit(page, url):
+    """On a busy machine the network can fall idle before the page has loaded."""
+    page.goto(url, wait_until="load")
+    page.wait_for_load_state("networkidle")
+
+
 def test_the_site_is_built():
     assert "papers/mgfm" in PAGES
 
@@ -52,7 +58,7 @@ def test_the_site_is_built():
 @pytest.mark.parametrize("path", PAGES)
 def test_a_page_is_whole_and_fits_a_phone(page, base, path):
     page.set_viewport_size(PHONE)
-    page.goto(f"{base}{path}/", wait_until="networkidle")
+    visit(page, f"{base}{path}/")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
     page.evaluate(
@@ -63,17 +69,13 @@ def test_a_page_is_whole_and_fits_a_phone(page, base, path):
 
 def search(page, base, words):
     """Wait for the index, which a worker builds, and then ask it."""
-    page.goto(base, wait_until="networkidle")
+    visit(page, base)
     box = page.get_by_placeholder("Search")
     box.click()
-    expect(page.locator(".md-search-result__meta")).to_contain_text(
-        "Type", timeout=PATIENCE
-    )
+    expect(page.locator(".md-search-result__meta")).to_contain_text("Type")
     box.fill(words)
     box.press("End")
-    expect(page.locator(".md-search-result__meta")).to_contain_text(
-        "matching", timeout=PATIENCE
-    )
+    expect(page.locator(".md-search-result__meta")).to_contain_text("matching")
 
 
 def test_search(page, base):
@@ -147,7 +149,7 @@ def test_a_search_leads_with_its_page(page, base, words, place):
 
 def test_a_swiped_table_keeps_its_row_labels(page, base):
     page.set_viewport_size(PHONE)
-    page.goto(f"{base}accuracy/", wait_until="networkidle")
+    visit(page, f"{base}accuracy/")
     frame = page.locator(".md-typeset__scrollwrap").first
     assert frame.evaluate("e => { e.scrollLeft = 999; return e.scrollLeft }") > 50
     assert 0 <= frame.locator("td").first.bounding_box()["x"] < 20
@@ -155,17 +157,18 @@ def test_a_swiped_table_keeps_its_row_labels(page, base):
 
 def test_the_accuracy_tables_fit_a_laptop(page, base):
     page.set_viewport_size({"width": 1280, "height": 800})
-    page.goto(f"{base}accuracy/", wait_until="networkidle")
-    hidden = page.locator(".md-typeset__scrollwrap").evaluate_all(
-        "all => all.map(e => e.scrollWidth - e.clientWidth)"
-    )
+    visit(page, f"{base}accuracy/")
+    frames = page.locator(".md-typeset__scrollwrap")
+    expect(frames).to_have_count(5)  # the theme's script adds them
+    hidden = frames.evaluate_all("all => all.map(e => e.scrollWidth - e.clientWidth)")
     assert hidden == [0] * 5
 
 
 @pytest.mark.parametrize("path", ["papers/mgfm", "papers/cgk", "explorer"])
 def test_a_diagram_can_be_read_on_a_phone(page, base, path):
     page.set_viewport_size(PHONE)
-    page.goto(f"{base}{path}/", wait_until="networkidle")
+    visit(page, f"{base}{path}/")
+    page.locator(".diagram text").first.wait_for()
     sizes = page.locator(".diagram text").evaluate_all(
         """all => all.map(e => parseFloat(getComputedStyle(e).fontSize)
             * Math.hypot(e.getScreenCTM().a, e.getScreenCTM().b))"""
@@ -175,13 +178,13 @@ def test_a_diagram_can_be_read_on_a_phone(page, base, path):
 
 def test_the_explorers_band_shares_a_phones_screen_with_its_sliders(page, base):
     page.set_viewport_size(PHONE)
-    page.goto(f"{base}explorer/", wait_until="networkidle")
+    visit(page, f"{base}explorer/")
     band = page.locator("[aria-label=Granules]").bounding_box()
     assert band["y"] + band["height"] < PHONE["height"]
 
 
 def test_the_explorer_follows_its_controls_after_back(page, base):
-    page.goto(f"{base}explorer/", wait_until="networkidle")
+    visit(page, f"{base}explorer/")
     page.get_by_role("slider", name="Clusters, C").fill("3")
     expect(page.locator("#frame .centre")).to_have_count(5 * 4)
     page.goto(base)
@@ -191,14 +194,14 @@ def test_the_explorer_follows_its_controls_after_back(page, base):
 
 
 def test_the_explorer_says_when_a_frame_does_not_come(page, base):
-    page.goto(f"{base}explorer/", wait_until="networkidle")
+    visit(page, f"{base}explorer/")
     page.evaluate("window.fetch = () => Promise.reject(new TypeError()); 0")
     page.locator("[name=n_clusters]").fill("3")
     expect(page.locator("#frame")).to_contain_text("could not be loaded")
 
 
 def test_the_explorer_opens_on_round_clusters(page, base):
-    page.goto(f"{base}explorer/", wait_until="networkidle")
+    visit(page, f"{base}explorer/")
     ring = page.locator("[aria-label=Prototypes] .shape").first.bounding_box()
     assert ring["width"] == pytest.approx(ring["height"], rel=0.08)
 
