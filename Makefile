@@ -5,8 +5,6 @@ VENV ?= .venv
 DRAFT ?=
 RESULTS = results/.made$(DRAFT)
 STUDY = results/.studied$(DRAFT)
-PAGES = mkdocs.yml tests/test_equations.py \
-	$(shell find docs docsite labs -name generated -prune -o -name __pycache__ -prune -o -type f -print)
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet
 SOURCES = pyproject.toml setup.py granular_ref/_kernels.pyx $(wildcard granular_ref/_kernel/*.pxi)
@@ -61,13 +59,10 @@ node_modules/katex: package.json
 	npm install --no-package-lock --no-audit --no-fund
 	touch $@
 
-docs: site/.built$(DRAFT)
-
-site/.built$(DRAFT): $(VENV)/.extra-docs node_modules/katex $(RESULTS) $(STUDY) $(PAGES)
+docs: $(VENV)/.extra-docs node_modules/katex $(RESULTS) $(STUDY)
 	$(BIN)/python -m docsite
 	$(BIN)/python -m mkdocs build --strict
 	node docsite/render_maths.mjs site
-	touch $@
 
 serve: docs
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory site 8000

@@ -33,9 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         with warnings.catch_warnings():
-            say_once = cache(
-                partial(_say, "warning")
-            )  # every fold may raise the same one
+            # Every fold may raise the same warning.
+            say_once = cache(partial(_say, "warning"))
             warnings.showwarning = lambda message, *_: say_once(str(message))
             _load(arguments.command).run(arguments)
             sys.stdout.flush()
